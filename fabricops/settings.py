@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import environ
-from django.core.exceptions import ImproperlyConfigured
-from pythonjsonlogger.core import RESERVED_ATTRS
 
 from fabricops.home import find_home, secret_key
+from fabricops.server.log_settings import logging_settings
+from fabricops.web import api_settings
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
@@ -202,62 +202,8 @@ SERIES_READERS = {
     "simulated": "drills.simulator.source.read_simulator",
 }
 
-REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [
-        "fabricops.accounts.authentication.BearerAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
-    ],
-    "DEFAULT_PERMISSION_CLASSES": ["fabricops.accounts.authentication.RolePermission"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "fabricops.web.pagination.Pagination",
-    "DEFAULT_SCHEMA_CLASS": "fabricops.web.schema.Schema",
-    "EXCEPTION_HANDLER": "fabricops.web.api.handle_exception",
-    "TEST_REQUEST_DEFAULT_FORMAT": "json",
-    # `format` names a file's format here, not the response's.
-    "URL_FORMAT_OVERRIDE": None,
-}
-SPECTACULAR_SETTINGS = {
-    "TITLE": "FabricOps API",
-    "VERSION": "1",
-    "SCHEMA_PATH_PREFIX": "/api/v1/",
-    "COMPONENT_SPLIT_REQUEST": True,
-    "SERVE_PERMISSIONS": ["fabricops.accounts.authentication.RolePermission"],
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"validatorUrl": None},
-    "POSTPROCESSING_HOOKS": [
-        "fabricops.web.schema.add_struct_components",
-        "fabricops.web.schema.add_error_responses",
-        "fabricops.web.schema.add_shared_headers",
-        "fabricops.web.schema.mend_keywords",
-    ],
-    "OAS_VERSION": "3.1.0",
-}
+REST_FRAMEWORK = api_settings.REST_FRAMEWORK
+SPECTACULAR_SETTINGS = api_settings.SPECTACULAR_SETTINGS
 
-LOG_FORMATS = {
-    "plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"},
-    "json": {
-        "()": "pythonjsonlogger.json.JsonFormatter",
-        "fmt": ["levelname", "name", "message", "process"],
-        "rename_fields": {"levelname": "level", "name": "logger"},
-        "timestamp": "time",
-        # Django attaches the request, whose query string may hold a token.
-        "reserved_attrs": [*RESERVED_ATTRS, "request"],
-    },
-}
 LOG_FORMAT = env.str("FABRICOPS_LOG_FORMAT", default="plain")
-if LOG_FORMAT not in LOG_FORMATS:
-    raise ImproperlyConfigured(f"FABRICOPS_LOG_FORMAT is plain or json, not '{LOG_FORMAT}'.")
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"chosen": LOG_FORMATS[LOG_FORMAT]},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "chosen"}},
-    "root": {"handlers": ["console"], "level": env.str("FABRICOPS_LOG_LEVEL", default="WARNING").upper()},
-    "loggers": {
-        **{name: {"level": "ERROR"} for name in ("django.request", "waitress.queue", "kombu.connection")},
-        # Below this Celery tells of every tick, and the others quote URLs and codes that are secret.
-        **{name: {"level": "WARNING"} for name in ("celery", "httpx", "httpcore", "urllib3", "authlib", "apprise")},
-    },
-}
+LOGGING = logging_settings(LOG_FORMAT, env.str("FABRICOPS_LOG_LEVEL", default="WARNING").upper())
