@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 import msgspec
@@ -29,20 +30,36 @@ class RunbookForm(forms.Form):
     based_on = forms.IntegerField(widget=forms.HiddenInput)
 
 
-class YamlField(forms.CharField):
+class SettingsField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
         return msgspec.yaml.encode(value).decode() if isinstance(value, dict) else value
 
     def to_python(self, value: Any) -> Any:
+        if not (value and value.strip()):
+            return {}
         try:
-            return load_document(value, "settings.yaml", MAX_SETTINGS_BYTES) if value and value.strip() else {}
-        except InputError as error:
+            as_text = load_document(value, "settings.yaml", MAX_SETTINGS_BYTES)
+            return _with_json_numbers(as_text, msgspec.yaml.decode(value.replace("\u00a0", " ")))
+        except (InputError, ValueError, msgspec.DecodeError) as error:
             raise forms.ValidationError(str(error)) from error
+
+
+def _with_json_numbers(as_text: Any, typed: Any, in_json: bool = False) -> Any:
+    """Numbers stay text, as a command's words must. In a request's `json`, no schema would turn them back."""
+    if isinstance(as_text, dict) and isinstance(typed, dict):
+        return {
+            key: _with_json_numbers(item, typed.get(key), in_json or key == "json") for key, item in as_text.items()
+        }
+    if isinstance(as_text, list) and isinstance(typed, list):
+        return [_with_json_numbers(*pair, in_json) for pair in zip(as_text, typed, strict=True)]
+    return typed if in_json and isinstance(typed, int | float) and json.dumps(typed) == as_text else as_text
 
 
 class ConnectorForm(forms.ModelForm):
     driver = forms.ChoiceField(choices=lambda: [(name, name) for name in settings.ENABLED_DRIVERS])
-    settings = YamlField(required=False, widget=forms.Textarea(CODE), help_text="YAML. Name secrets; never paste them.")
+    settings = SettingsField(
+        required=False, widget=forms.Textarea(CODE), help_text="YAML. Name secrets; never paste them."
+    )
 
     class Meta:
         model = Connector

@@ -1,6 +1,7 @@
 """What a driver is. It acts on devices, and knows nothing of runs' states."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -46,6 +47,17 @@ class Operation(msgspec.Struct, frozen=True):
     arguments: dict[str, Literal["text", "integer", "number"]] = {}
     # What cannot be undone needs more than the plan's approval. Its `undo` does nothing.
     needs: Literal["job-owner-consent", "written-approval"] | None = None
+
+    def typed(self, arguments: Mapping[str, Scalar]) -> dict[str, Scalar]:
+        """A runbook's numbers are read as text. One that does not fit is left for the driver to refuse."""
+        values = dict(arguments)
+        for name, kind in self.arguments.items():
+            if kind != "text" and name in values:
+                with suppress(msgspec.ValidationError):
+                    values[name] = msgspec.convert(
+                        values[name], int if kind == "integer" else int | float, strict=False
+                    )
+        return values
 
 
 class Order(msgspec.Struct, frozen=True, kw_only=True):

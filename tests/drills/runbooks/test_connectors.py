@@ -2,8 +2,36 @@ import pytest
 
 from drills.changes.services import gate
 from drills.runbooks.models import Connector
+from drills.runbooks.services.runbooks import save_runbook
 from drills.runbooks.services.scheduler import read_due_job_lists
+from fabricops.common.errors import InputError
 from tests import world
+
+THROTTLING = """
+url: http://127.0.0.1:1
+operations:
+  throttle:
+    per: once
+    arguments: {gbps: integer, image: text}
+    apply: {method: PUT, path: /limit, json: {gbps: "{gbps}", image: "{image}", lanes: [4, 0.5], tag: "7", rev: 3.10}}
+    undo: {method: DELETE, path: /limit, query: {force: 1}}
+    probe: {path: /limit}
+    applied_if: gbps
+  rate:
+    per: once
+    arguments: {over_s: number}
+    read: {method: POST, path: /rate, json: {over_s: "{over_s}"}}
+"""
+THROTTLE = """
+name: throttle
+title: Throttle
+purpose: drill
+steps:
+  - {kind: action, id: slow, operation: throttle, arguments: {gbps: 100, image: 3.10}, title: Slow}
+  - {kind: check, reading: rate, arguments: {over_s: 2.5}, instruction: Look., title: Rate}
+  - {kind: undo, of: slow, title: Back}
+  - {kind: wait-stable, title: Wait}
+"""
 
 
 @pytest.fixture
@@ -60,3 +88,16 @@ def test_a_scheduler_keeps_the_job_list_and_a_stale_one_is_unknown(people, fabri
     time.advance(60)
     read_due_job_lists()
     assert fabric.jobs.get().ended_at is not None
+
+
+def test_numbers_typed_in_a_connector_or_a_runbook_are_sent_as_numbers(people, fabric, settings, page, api):
+    settings.ENABLED_DRIVERS = ["http"]
+    page(people.admin).post("/connectors/new/", {"name": "limits", "driver": "http", "settings": THROTTLING})
+    change = world.draft_drill(people, fabric, driver="limits", runbook=save_runbook(people.author, THROTTLE))
+    steps = api(people.viewer).get(f"/api/v1/changes/{change.pk}/dry-run/").json()["steps"]
+    commands = "\n".join(command for each in steps for command in each["commands"])
+    assert '{"gbps":100,"image":"3.10","lanes":[4,0.5],"tag":"7","rev":"3.10"}' in commands
+    assert '{"over_s":2.5}' in commands
+    wrong = save_runbook(people.author, THROTTLE.replace("gbps: 100", "gbps: fast"))
+    with pytest.raises(InputError, match="needs the argument 'gbps'"):
+        world.draft_drill(people, fabric, driver="limits", runbook=wrong)
