@@ -108,4 +108,7 @@ def _read(text: str, zone: tzinfo, day_first: bool) -> float:
             raise
         day_first = day_first and bool(DAY_OR_MONTH_FIRST.match(text))
         moment = parser.parse(text, default=EPOCH, dayfirst=day_first, tzinfos=_zone_of)
-    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
+    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
+    if not -LARGEST_SECONDS / 10 < seconds < LARGEST_SECONDS:
+        raise ValueError("no page could show a time so far off")
+    return seconds

@@ -10,6 +10,8 @@ from drills.telemetry.core import recovery
 def validate_service_url(url: str) -> None:
     try:
         parts = urlsplit(url)
+        # Each raises for what no request could be sent to.
+        _ = parts.port, (parts.hostname or "").encode("idna")
     except ValueError:
         parts = urlsplit("")
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:

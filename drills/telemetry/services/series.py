@@ -16,9 +16,12 @@ MAX_WARNINGS = 20
 
 
 def token_in(variable: str) -> str:
-    token = os.environ.get(variable, "") if variable else ""
+    token = os.environ.get(variable, "").strip() if variable else ""
     if variable and not token:
         raise TelemetryError(f"The environment variable {variable} is not set.")
+    # Otherwise the HTTP library's own error would quote the token, and pages show that error.
+    if not (token.isascii() and token.isprintable()):
+        raise TelemetryError(f"The token in {variable} has characters that HTTP does not allow.")
     return token
 
 

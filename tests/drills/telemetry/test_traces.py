@@ -43,6 +43,7 @@ def test_times_without_a_zone_take_the_one_given():
         ("time,value\n1,5\n2,fast", "line 3: 'fast' is not a number"),
         ("time,value\n1,5\n2026-13-45 10:00,6", "line 3: '2026-13-45 10:00' is not a time"),
         ("time,value\n1,5\nnoon,6\n3,7", "line 3: 'noon' is not a time"),
+        ("time,value\n1,5\n0001-01-01 00:00:00,6", "line 3: '0001-01-01 00:00:00' is not a time"),
         ("time,value\n1,5\n1,6", "line 3: a second value"),
         ("time,value\n1,900 Mb/s\n2,1.1 Gb/s", "another unit"),
         ("time;value\n1;999\n2;1,001", "decimals or thousands"),

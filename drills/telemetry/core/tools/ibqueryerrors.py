@@ -11,6 +11,7 @@ NODE = re.compile(r'Errors for (?:0x\w+ )?"(.*)"')
 PORT = re.compile(r"GUID (0x[0-9a-f]{1,16}) port (\d{1,3}|ALL):")
 COUNTER = re.compile(r"\[(\w{1,60}) == (\d{1,20})( \()?")
 SUMMARY = re.compile(r"Summary: (\d{1,9}) nodes checked[^\n]{0,80}\s{1,9}## {1,20}(\d{1,9}) ports checked")
+BAD_PORTS = re.compile(r"ports checked, (\d{1,9}) ports have errors")
 SUPPRESSED = re.compile(r"## Suppressed:[ \t]*+(\w[^\n]*)")
 UNANSWERED = re.compile(r"iberror|query failed|_do_madrpc failed|Failed to")
 
@@ -38,6 +39,8 @@ def read(text: str, report: ToolReport) -> None:
     }
     if not summary or not int(summary[2]):
         report.find("output-cut-off", "gap", "No summary says that any ports were checked, so some may be missing.")
+    elif (bad := BAD_PORTS.search(text)) and int(bad[1]) > len(ports):
+        report.find("output-cut-off", "gap", f"The summary counts {bad[1]} ports with errors; {len(ports)} are listed.")
     if found := SUPPRESSED.search(text):
         report.find("counters-suppressed", "gap", f"Left out by -s, and so unknown: {found[1].strip()[:300]}.")
 

@@ -19,6 +19,7 @@ UP = ("Active", 400, "InfiniBand")
         (samples.ibqueryerrors("[LinkDownedCounter == 255]"), "sick", {"counter-saturated", "port-errors"}),
         (samples.ibqueryerrors("[LinkDownedCounter == 255 (255.000)]"), "healthy", {"port-errors"}),
         (samples.ibqueryerrors("") + "## Suppressed: SymbolErrorCounter", "unknown", {"counters-suppressed"}),
+        (samples.ibqueryerrors().partition("\n\n")[2], "unknown", {"output-cut-off"}),
         ("GUID 0xa1 port ALL: [PortXmitWait == 5]", "unknown", {"output-cut-off"}),
         (samples.PERFQUERY.replace("SymbolError", "Other"), "unknown", {"counter-absent", "traffic-counter-saturated"}),
         (samples.sminfo("0xa1") * 2 + samples.sminfo("0xa2", 2), "healthy", set()),
