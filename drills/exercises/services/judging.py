@@ -12,7 +12,7 @@ from drills.exercises.core.judgement import Grounds, judge_samples
 from drills.exercises.core.penalty import lost_seconds
 from drills.exercises.core.verdict import ASK_FOR_STEP, Proof, judge_envelope
 from drills.exercises.models import Drill, FollowUp
-from drills.runbooks.models import Action, Run
+from drills.runbooks.models import Run
 from drills.telemetry.core.recovery import Marks
 from drills.telemetry.core.times import find_zone
 from drills.telemetry.core.traces import check_marks, read_trace
@@ -84,7 +84,7 @@ def _marks_of(drill: Drill) -> Marks | None:
 
 
 def _proofs(drill: Drill) -> Iterator[Proof]:
-    fault: Action | None = drill.fault
+    fault = drill.fault
     if fault is None or fault.undone_at is None:
         return
     provenance = {"manual": "typed in", "simulator": "simulated"}.get(fault.step.connector, "measured")
@@ -115,8 +115,8 @@ def _judge(actor: User | None, drill: Drill, series: Series | None, marks: Marks
     grounds = _grounds_of(drill, series, marks)
     samples = grounds.relevant(series.read()) if series and marks else []
     judged = judge_samples(samples, grounds)
-    if marks and judged.recovery and judged.recovery.baseline:
-        drill.lost_seconds = lost_seconds(samples, judged.recovery.baseline, marks.fault_at)
+    baseline = judged.recovery.baseline if judged.recovery else None
+    drill.lost_seconds = lost_seconds(samples, baseline, marks.fault_at) if marks and baseline else None
     drill.verdict, drill.reasons, drill.series = judged.verdict, judged.reasons, series
     drill.marks, drill.recovery, drill.envelope = msgspec.to_builtins([marks, judged.recovery, judged.envelope])
     drill.save()

@@ -6,10 +6,9 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from drills.exercises.models import Drill, FollowUp
-from drills.runbooks.models import Evidence, Prompt, Runbook
-from drills.runbooks.services.drift import Departure, departures_of_run, departures_of_runbook, overruns
+from drills.runbooks.models import Evidence, Runbook
+from drills.runbooks.services.drift import Departure, departures_of_run, departures_of_runbook, departures_of_runs
 from fabricops.accounts.models import Role, User
-from fabricops.audit.models import Event
 from fabricops.audit.services import record
 from fabricops.common import clock
 from fabricops.common.errors import ConflictError
@@ -57,7 +56,6 @@ def is_runbook_neglected(drill: Drill) -> bool:
 
 def with_neglected_runbooks(drills: QuerySet[Drill]) -> list[Drill]:
     """Of the newest drills, those that had findings, and whose runbook nobody has edited since they ran."""
-    run = OuterRef("change__run")
     edits = Runbook.objects.filter(
         name=OuterRef("change__runbook__name"), created_at__gt=OuterRef("change__run__started_at"), author__isnull=False
     )
@@ -65,17 +63,13 @@ def with_neglected_runbooks(drills: QuerySet[Drill]) -> list[Drill]:
         ~Q(findings="")
         | Q(verdict="failed")
         | Exists(FollowUp.objects.filter(drill=OuterRef("pk")))
-        | Exists(Evidence.objects.filter(run=run, kind="alarm", ok=False))
-        | Exists(Prompt.objects.filter(run=run, answer=Prompt.Answer.SKIPPED))
-        | Exists(Event.objects.filter(subject_type="run", subject_id=run, action="run.step_added"))
+        | Exists(Evidence.objects.filter(run=OuterRef("change__run"), kind="alarm", ok=False))
     )
     unedited = drills.filter(~Exists(edits), change__runbook__isnull=False).exclude(verdict="")
     rows = unedited.annotate(has_findings=has_findings).select_related("change__run", "change__runbook")
-    return [
-        drill
-        for drill in rows.prefetch_related("change__run__step_records")[:MOST_LOOKED_AT]
-        if drill.has_findings or any(overruns(drill.run))
-    ]
+    newest = list(rows[:MOST_LOOKED_AT])
+    departures = departures_of_runs(drill.run for drill in newest)
+    return [drill for drill in newest if drill.has_findings or departures[drill.run.pk]]
 
 
 def _require_verdict(actor: User, drill: Drill) -> None:

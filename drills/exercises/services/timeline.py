@@ -65,7 +65,7 @@ def handoff_delays(drill: Drill) -> list[HandoffDelay]:
     prompts = Prompt.objects.filter(run=drill.change.run_id, purpose=Prompt.Purpose.HANDOFF)
     return [
         HandoffDelay(prompt.team, prompt.answered_by.username, (prompt.closed_at - prompt.opened_at).total_seconds())
-        if prompt.answered_by and prompt.closed_at
+        if prompt.answer == Prompt.Answer.DONE and prompt.answered_by and prompt.closed_at
         else HandoffDelay(prompt.team, None, None)
         for prompt in prompts.select_related("answered_by")
     ]

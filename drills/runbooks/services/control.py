@@ -8,6 +8,7 @@ from django.db import transaction
 from drills.runbooks.core.states import FORWARD_STATES
 from drills.runbooks.models import Prompt, Run
 from drills.runbooks.services.lease import limit_row_hold
+from drills.telemetry.core.tools.redaction import without_secrets
 from fabricops.accounts.models import Role, User
 from fabricops.audit.services import record
 from fabricops.celery import publish
@@ -79,7 +80,8 @@ def allow_overrun(actor: User, run: Run, reason: str) -> None:
 @transaction.atomic
 def answer_prompt(actor: User, prompt: Prompt, answer: str, note: str = "", done_at: datetime | None = None) -> None:
     _check_answer(actor, prompt, answer, note)
-    now = clock.now()
+    # A note may be a tool's pasted output, and the audit log can never forget it.
+    note, now = without_secrets(note), clock.now()
     if done_at and not prompt.opened_at.replace(microsecond=0) <= done_at <= now:
         raise InputError("The time must lie between the request and now.")
     # The run's row is locked first, as the executor does.
@@ -90,7 +92,8 @@ def answer_prompt(actor: User, prompt: Prompt, answer: str, note: str = "", done
     if not answered:
         raise ConflictError("This has been answered or withdrawn. Look at the run for what it needs now.")
     verb = VERBS.get((prompt.purpose, answer)) or VERBS["", answer]
-    summary = f"{verb}: {prompt.text.splitlines()[0]}" + (f"\nNoted: {note}" if note else "")
+    first_line = prompt.text.partition("\n")[0].strip()
+    summary = f"{verb}: {first_line}" + (f"\nNoted: {note}" if note else "")
     record(actor, "run.prompt_answered", prompt.run, summary, prompt=prompt.pk, answer=answer)
 
 

@@ -1,11 +1,11 @@
 """How far a run, or a runbook, has moved from what is written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import msgspec
 
-from drills.runbooks.models import Prompt, Run, Runbook
+from drills.runbooks.models import Prompt, Run, Runbook, StepRecord
 from drills.runbooks.services.runbooks import stale_references
 from drills.telemetry.models import Baseline, Provenance
 from fabricops.audit.models import Event
@@ -19,19 +19,21 @@ class Departure(msgspec.Struct, frozen=True):
 
 
 def departures_of_run(run: Run) -> list[Departure]:
-    skipped = run.prompts.filter(answer=Prompt.Answer.SKIPPED).select_related("answered_by")
-    added = Event.objects.about(run).filter(action="run.step_added")
-    return [
-        *(
-            Departure(
-                "skipped",
-                f"{prompt.answered_by} skipped '{run.step_list[prompt.step_index or 0].title}': {prompt.note}",
-            )
-            for prompt in skipped
-        ),
-        *(Departure("added", f"{event.actor_name} added: {event.data['text']}") for event in added),
-        *overruns(run),
-    ]
+    return departures_of_runs([run])[run.pk]
+
+
+def departures_of_runs(runs: Iterable[Run]) -> dict[int, list[Departure]]:
+    """By each run's number, in three queries."""
+    by_pk = {run.pk: run for run in runs}
+    found: dict[int, list[Departure]] = {pk: [] for pk in by_pk}
+    for prompt in Prompt.objects.filter(run__in=by_pk, answer=Prompt.Answer.SKIPPED).select_related("answered_by"):
+        title = by_pk[prompt.run_id].step_list[prompt.step_index or 0].title
+        found[prompt.run_id].append(Departure("skipped", f"{prompt.answered_by} skipped '{title}': {prompt.note}"))
+    for event in Event.objects.about(*by_pk.values()).filter(action="run.step_added"):
+        found[event.subject_id].append(Departure("added", f"{event.actor_name} added: {event.data['text']}"))
+    for entry in StepRecord.objects.filter(run__in=by_pk):
+        found[entry.run_id] += _overrun(by_pk[entry.run_id], entry)
+    return found
 
 
 def departures_of_runbook(runbook: Runbook, fabric: Fabric | None = None) -> list[Departure]:
@@ -39,7 +41,9 @@ def departures_of_runbook(runbook: Runbook, fabric: Fabric | None = None) -> lis
     definition = runbook.definition
     found = [Departure("target", problem) for problem in stale_references(definition)]
     fabric = Fabric.objects.filter(name=definition.fabric).first() if definition.fabric else fabric
-    baseline = Baseline.objects.filter(fabric=fabric).exclude(series__provenance=Provenance.SIMULATED).first()
+    baseline = (
+        Baseline.objects.filter(fabric=fabric, median__gt=0).exclude(series__provenance=Provenance.SIMULATED).first()
+    )
     if definition.abort and baseline and definition.abort.share > 1 - baseline.band / baseline.median:
         text = (
             f"The abort threshold of {format_share(definition.abort.share)} lies inside the noise of the newest "
@@ -49,8 +53,7 @@ def departures_of_runbook(runbook: Runbook, fabric: Fabric | None = None) -> lis
     return found
 
 
-def overruns(run: Run) -> Iterator[Departure]:
-    for entry in run.step_records.all():
-        step, end = run.step_list[entry.index], entry.finished_at or run.abort_requested_at
-        if step.expected_s is not None and end and (took := (end - entry.started_at).total_seconds()) > step.expected_s:
-            yield Departure("overrun", f"'{step.title}' took {took:,.0f} s, and should take {step.expected_s:,.0f} s.")
+def _overrun(run: Run, entry: StepRecord) -> Iterator[Departure]:
+    step, end = run.step_list[entry.index], entry.finished_at or run.abort_requested_at
+    if step.expected_s is not None and end and (took := (end - entry.started_at).total_seconds()) > step.expected_s:
+        yield Departure("overrun", f"'{step.title}' took {took:,.0f} s, and should take {step.expected_s:,.0f} s.")

@@ -1,6 +1,5 @@
 """As a run ends, it reads back what Prometheus and the devices can say of it."""
 
-import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from statistics import median
@@ -11,7 +10,7 @@ from drills.runbooks.services import watching
 from drills.runbooks.services.lease import Lease
 from drills.telemetry.core.prometheus import DEADLINE_S, TelemetryError
 from drills.telemetry.models import Series
-from drills.telemetry.services.alerts import spells_of
+from drills.telemetry.services.alerts import firing_query, spells_of
 from drills.telemetry.services.series import client_for, collect
 from fabricops.common import clock
 
@@ -114,7 +113,7 @@ def _alarm(run: Run, name: str, fault: Action) -> Evidence:
 
 def _alarm_in_prometheus(run: Run, series: Series, name: str, fault: Action) -> Evidence:
     evidence = Evidence(run=run, kind="alarm", title=name, provenance="measured")
-    query = f'max(ALERTS{{alertname={json.dumps(name)},alertstate="firing"}})'
+    query = firing_query(name, run.fabric)
     assert series.source is not None
     try:
         start = fault.intended_at.timestamp()

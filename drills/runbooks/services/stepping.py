@@ -173,6 +173,8 @@ def _ask(lease: Lease, entry: StepRecord, purpose: Prompt.Purpose, text: str, te
 def _prompt(lease: Lease, entry: StepRecord, purpose: Prompt.Purpose, text: str, team: str = "") -> Prompt:
     if prompt := lease.run.prompts.filter(step_index=entry.index).first():
         return prompt
+    # A text may be only a placeholder, which the plan left empty.
+    text = text or lease.run.step_list[entry.index].title
     with lease.writing(forward=True):
         if team:
             record(None, "run.handed_off", lease.run, f"Handed off to {team}: {text}", team=team)

@@ -88,9 +88,12 @@ def ports_down(lease: Lease) -> set[tuple[str, str]] | None:
     driver = load_driver(step.connector)
     lease.extend(driver.deadline_s)
     try:
-        return driver.ports_down()
+        down = driver.ports_down()
     except Exception as error:
         raise PortsUnreadableError(f"Which links are down could not be read: {error}") from error
+    if down is None and lease.run.ports_down_before is not None:
+        raise PortsUnreadableError(f"The connector {step.connector} no longer tells which links are down.")
+    return down
 
 
 def newly_down(run: Run, down: set[tuple[str, str]]) -> set[tuple[str, str]]:

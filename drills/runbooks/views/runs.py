@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import msgspec
@@ -10,7 +10,7 @@ from django_filters.filterset import filterset_factory
 
 from drills.runbooks.core.steps import TakeBaseline, Watch
 from drills.runbooks.forms import AddedStepForm, AnswerForm
-from drills.runbooks.models import Prompt, Run
+from drills.runbooks.models import Prompt, Run, StepRecord
 from drills.runbooks.services import control
 from drills.runbooks.services.chart import run_chart
 from fabricops.accounts.models import Role, Team, User
@@ -107,8 +107,20 @@ def _live_state(run: Run) -> dict[str, Any]:
         "seconds_left": seconds_left,
         "out": run.actions.out(),
         "prompts": run.prompts.filter(closed_at=None),
-        "steps": [(step, records.get(index)) for index, step in enumerate(run.step_list)],
+        "steps": list(zip(run.step_list, _step_statuses(run, records), strict=True)),
         "current_step": step,
         "events": Event.objects.about(run).order_by("-id")[:200],
         "is_unattended": run.finished_at is None and clock.seconds_since(last_look) > UNATTENDED_S,
     }
+
+
+def _step_statuses(run: Run, records: dict[int, StepRecord]) -> Iterator[str]:
+    skipped = set(run.prompts.filter(answer=Prompt.Answer.SKIPPED).values_list("step_index", flat=True))
+    unproven = set(run.evidence.filter(ok=None).values_list("step_index", flat=True))
+    for index in range(len(run.steps)):
+        if index not in records:
+            yield "queued" if run.is_going_forward else "not reached"
+        elif records[index].finished_at is None:
+            yield "running" if run.is_going_forward else "stopped"
+        else:
+            yield "skipped" if index in skipped else "unknown" if index in unproven else "done"

@@ -1,6 +1,5 @@
 """Rules and SLOs as a Prometheus rule file."""
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -38,7 +37,7 @@ def rule_group(name: str, fabric: str, logic: Logic, for_s: float, severity: str
 
 
 def slo_group(name: str, fabric: str, badness: str, objective: float, burns: Sequence[Burn]) -> Group:
-    own = f"{{slo={json.dumps(name)}}}"
+    own = f"{{slo={promql.string(name)}}}"
     rules: list[dict[str, Any]] = [{"record": BAD_MINUTE, "expr": badness, "labels": {"slo": name}}]
     for window_s in sorted({window for burn in burns for window in (burn.short_s, burn.long_s)}):
         window, allowed_minutes = promql.duration(window_s), window_s / MINUTE_S * (1 - objective)

@@ -1,5 +1,6 @@
 """Checking the PromQL that people type, so that it can stand inside a larger expression."""
 
+import json
 import re
 
 import promql_parser
@@ -51,3 +52,7 @@ def duration(seconds: float) -> str:
 
 def number(value: float) -> str:
     return f"{value:.12g}"
+
+
+def string(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.db import transaction
 
+from drills.telemetry.core import promql
 from drills.telemetry.core.alertmanager import AlertNotification, NotifiedAlert
 from drills.telemetry.models import Alert, Provenance
 from fabricops.accounts.models import Role, User
@@ -23,17 +24,27 @@ def receive_alerts(actor: User, notification: AlertNotification, provenance: str
     alerts = notification.alerts
     if len(alerts) > MAX_ALERTS:
         raise InputError(f"A notification holds at most {MAX_ALERTS:,} alerts; set max_alerts in Alertmanager.")
-    if any(not 1970 <= moment.year < 9000 for moment in (each.starts_at for each in alerts)):
+    if any(not 1970 <= each.starts_at.year < 9000 for each in alerts):
         raise InputError("An alert has no true startsAt.")
     return sum(_store(actor, alerts[first : first + BATCH], provenance) for first in range(0, len(alerts), BATCH))
 
 
 def spells_of(name: str, fabric: Fabric, start: datetime, end: datetime) -> list[Alert]:
     """The real alerts of this name that were firing at some time in the span, the earliest first."""
-    others = set(Fabric.objects.exclude(pk=fabric.pk).values_list("name", flat=True))
+    others = _other_names(fabric)
     spells = Alert.objects.filter(name=name, starts_at__lte=end, provenance=Provenance.MEASURED)
     spells = spells.exclude(ends_at__lt=start).order_by("starts_at")
     return [alert for alert in spells if alert.labels.get("fabric") not in others]
+
+
+def firing_query(name: str, fabric: Fabric) -> str:
+    """PromQL for the same alerts, as Prometheus itself records them."""
+    not_others = "".join(f",fabric!={promql.string(other)}" for other in sorted(_other_names(fabric)))
+    return f'max(ALERTS{{alertname={promql.string(name)},alertstate="firing"{not_others}}})'
+
+
+def _other_names(fabric: Fabric) -> set[str]:
+    return set(Fabric.objects.exclude(pk=fabric.pk).values_list("name", flat=True))
 
 
 @transaction.atomic

@@ -3,9 +3,11 @@ import pytest
 from drills.exercises.models import Drill
 from drills.exercises.services import reviews
 from drills.exercises.services.coverage import coverage_of
+from drills.runbooks.services import control
 from drills.runbooks.services.drift import departures_of_runbook
 from drills.runbooks.services.runbooks import find_runbook, save_runbook
 from drills.simulator.playback import play
+from drills.telemetry.models import Baseline
 from tests import world
 
 
@@ -60,3 +62,18 @@ def test_targets_and_thresholds_drift_from_the_topology_and_the_baseline(drill, 
     assert [departure.kind for departure in departures_of_runbook(runbook)] == ["threshold"]
     world.import_revision(people.author, fabric, world.as_file(world.hall(spines=7)), "hall.json")
     assert [departure.kind for departure in departures_of_runbook(runbook)] == ["target", "threshold"]
+
+
+def test_a_baseline_of_zero_says_nothing_of_a_threshold(drill, people, fabric):
+    runbook = save_runbook(people.author, find_runbook("lose-spine").text + "abort: {below: 97%}\n")
+    Baseline.objects.update(median=0, band=0)
+    assert departures_of_runbook(runbook, fabric) == []
+
+
+def test_drift_flags_only_its_own_drill_at_no_cost_for_each(drill, people, fabric, time, django_assert_num_queries):
+    rehearsal = world.draft_drill(people, fabric, runbook=find_runbook("lose-spine"))
+    play(world.start(people, rehearsal), time)
+    control.note_added_step(people.author, drill.run, "Paused the autoscaler.")
+    for drills in (Drill.objects.filter(pk=drill.pk), Drill.objects.all()):
+        with django_assert_num_queries(4):
+            assert reviews.with_neglected_runbooks(drills) == [drill]

@@ -158,3 +158,11 @@ def test_the_suggested_drill_of_any_domain_can_be_rehearsed_as_it_is(people, fab
     save_job(people.author, Job(fabric=fabric), {"name": "train", "owner": "research", "hosts": "gpu[01-32]"})
     change = plan_drill(people.author, {**suggest(people.author, fabric, [target]), "fabric": fabric}).change
     assert drill_of(play(world.start(people, change), time)).verdict == "passed"
+
+
+def test_links_that_can_no_longer_be_listed_are_not_back(start, time, monkeypatch):
+    run = play(start(unchecked=ALL), time, until=world.is_out)
+    monkeypatch.setattr(bench_module.BenchDriver, "ports_down", lambda driver: None)
+    run = play(run, time)
+    assert "no longer tells which links are down" in run.abort_reason
+    assert (run.evidence.get(title="Links that are down").ok, drill_of(run).verdict) == (None, "aborted")

@@ -146,3 +146,31 @@ def test_hosts_that_someone_else_cordoned_are_left_cordoned(people, fabric, benc
     change = world.draft(people, fabric, targets=["leaf1"], affected_hosts="empty", cordon_driver="bench", **bench.plan)
     run = world.play_confirming(world.start(people, change), time, people.author)
     assert (run.state, bench.calls) == ("completed", ["isolate", "undo isolate"])
+
+
+def test_a_refused_handoff_is_not_reported_as_acknowledged(people, fabric, time, api):
+    Team.objects.create(name="batch", function="scheduler", contact="#batch").members.add(people.viewer)
+    plan = {"runbook": find_runbook("lose-leaf"), "targets": ["leaf1"], "affected_hosts": "expose"}
+    run = play(world.start(people, world.draft_drill(people, fabric, **plan)), time, until=until_asked("handoff"))
+    control.answer_prompt(people.viewer, world.open_prompt(run), "failed", "A big job starts now.")
+    drill = api(people.viewer).get(f"/api/v1/drills/{play(run, time).change.pk}/").json()
+    assert drill["handoffs"] == [{"team": "batch", "acknowledged_by": None, "delay_s": None}]
+
+
+def test_a_task_whose_text_came_out_empty_can_be_answered_and_a_note_keeps_no_secret(people, fabric, time, page):
+    text = find_runbook("lose-spine").text + 'before: [{kind: task, title: Prepare, instruction: "{work}"}]\n'
+    change = world.draft_drill(people, fabric, driver="manual", runbook=save_runbook(people.author, text))
+    run = play(world.start(people, change), time, until=world.open_prompt)
+    prompt, client = world.open_prompt(run), page(people.author)
+    assert prompt.text == "Prepare"
+    client.post(f"/prompts/{prompt.pk}/", {"answer": "done", "note": "sminfo -y 0xfeed\nHF_TOKEN=hunter2"})
+    assert run.prompts.get().note == "sminfo -y removed\nHF_TOKEN=removed"
+    assert "hunter2" not in client.get(run.get_absolute_url()).text
+
+
+def test_the_console_shows_no_skipped_step_as_done(people, fabric, time, page):
+    run = play(world.start(people, world.draft_drill(people, fabric, driver="manual")), time, until=world.open_prompt)
+    control.answer_prompt(people.author, world.open_prompt(run), "skipped", "Done this morning.")
+    control.abort(people.author, play(run, time, until=until_asked("apply")))
+    steps = page(people.viewer).get(run.get_absolute_url()).context["steps"]
+    assert [status for _, status in steps[:4]] == ["skipped", "done", "stopped", "not reached"]
