@@ -4,6 +4,7 @@
 The others are lists of functions without arguments:
 
 - those in `PAUSES_S` are duties, which the reconciler calls over and over with that pause;
+- `PRELOADERS` are duties of the serving process alone, which fill its memory ahead of the pages;
 - `EXPIRERS` delete what has had its day;
 - `METRICS` yield Prometheus metrics;
 - `UNDO_OBSTACLES` yield reasons why a fault would not be undone now;

@@ -11,6 +11,8 @@ from fabricops import hooks
 
 logger = logging.getLogger(__name__)
 
+PRELOAD_PAUSE_S = 5
+
 # When each duty of this process last finished a turn without failing.
 _turned_at: dict[Callable[[], None], float] = {}
 
@@ -24,6 +26,11 @@ def start_reconcilers() -> list[threading.Thread]:
     return threads
 
 
+def start_preloaders() -> None:
+    for preload in hooks.collect("PRELOADERS"):
+        threading.Thread(target=_loop, args=(preload, PRELOAD_PAUSE_S), daemon=True).start()
+
+
 def duties_idle_for(seconds: float) -> list[Callable[[], None]]:
     return [duty for duty, at in _turned_at.items() if time.monotonic() - at > seconds]
 
@@ -33,7 +40,8 @@ def _loop(reconcile: Callable[[], None], pause_s: float) -> None:
         try:
             close_old_connections()
             reconcile()
-            _turned_at[reconcile] = time.monotonic()
+            if reconcile in _turned_at:
+                _turned_at[reconcile] = time.monotonic()
         except Exception:
             logger.exception("%s failed; trying again", reconcile.__name__)
             time.sleep(1)

@@ -4,6 +4,7 @@ import json
 import re
 import statistics
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Literal, NamedTuple
 
 from drills.overview.core.metrics import FILTER
@@ -67,10 +68,10 @@ def as_promql(question: Question, template: str, matchers: str) -> str:
 
 def evaluate(question: Question, series: Iterable[tuple[dict[str, str], float]]) -> list[tuple[dict[str, str], float]]:
     """What Prometheus would make of these series at one moment."""
-    patterns = [(label, re.compile(pattern)) for label, pattern in question.among]
+    patterns = [(label, cache(re.compile(pattern).fullmatch)) for label, pattern in question.among]
     groups: dict[tuple[tuple[str, str], ...], list[float]] = {}
     for labels, value in series:
-        if not patterns or any(pattern.fullmatch(labels.get(label, "")) for label, pattern in patterns):
+        if not patterns or any(matches(labels.get(label, "")) for label, matches in patterns):
             groups.setdefault(tuple((name, labels[name]) for name in question.by if name in labels), []).append(value)
     if question.counted:
         return [({}, len(groups))] if groups else []

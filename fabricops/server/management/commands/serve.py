@@ -10,7 +10,7 @@ from fabricops.accounts.models import Role, User
 from fabricops.accounts.services import create_with_generated_password
 from fabricops.server.console import announce
 from fabricops.server.embedded import start_workers
-from fabricops.server.reconciler import start_reconcilers
+from fabricops.server.reconciler import start_preloaders, start_reconcilers
 
 
 class Command(BaseCommand):
@@ -41,6 +41,7 @@ class Command(BaseCommand):
                 self.stdout, "Also run `fabricops worker safety`, `fabricops worker bulk` and `fabricops reconcile`."
             )
         start_reconcilers()
+        start_preloaders()
         announce(self.stdout, f"State is kept in {settings.HOME}. For a new password: fabricops changepassword USER")
         announce(self.stdout, f"FabricOps is serving at http://{host}:{port}/")
         server.run()

@@ -1,0 +1,3 @@
+from drills.overview.services.preloading import preload_fabrics
+
+PRELOADERS = [preload_fabrics]
