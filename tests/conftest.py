@@ -9,6 +9,7 @@ from fabricops.accounts.models import User
 from fabricops.accounts.services import issue_token
 from fabricops.common import clock
 from tests import world
+from topology.services import answers
 
 pytest_plugins = ["tests.journeys.fixtures"]
 
@@ -52,3 +53,16 @@ def api():
         return APIClient(headers={"Authorization": f"Bearer {issue_token(user, 'test', scope)[1]}"})
 
     return with_token
+
+
+@pytest.fixture
+def new_process():
+    """Call it to forget the answers that this process holds in memory."""
+    return answers._in_memory.clear
+
+
+@pytest.fixture
+def large(monkeypatch, new_process):
+    """Every fabric counts as too large for a page to compute on, and nothing is known of it yet."""
+    monkeypatch.setattr(answers, "SMALL_FABRIC_LINKS", 0)
+    new_process()

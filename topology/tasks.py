@@ -1,5 +1,5 @@
 from fabricops.celery import app
-from topology.services import analysis, insights, netbox
+from topology.services import analysis, answers, insights, netbox
 
 
 @app.task(name=analysis.TASK)
@@ -10,6 +10,11 @@ def sweep_part(pk: int) -> None:
 @app.task(name=insights.TASK)
 def find_insights(pk: int) -> None:
     insights.find_insights(pk)
+
+
+@app.task(name=answers.TASK)
+def work_out(key: str) -> None:
+    answers.work_out(key)
 
 
 @app.task(name=netbox.TASK)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from topology.views import conditions, fabrics, imports, maps, netbox, overlays, questions, revisions
+from topology.views import answers, conditions, fabrics, imports, maps, netbox, overlays, questions, revisions
 
 urlpatterns = [
     path("fabrics/", fabrics.fabric_list, name="fabrics"),
@@ -39,6 +39,7 @@ urlpatterns = [
     path("uploads/<uuid:pk>/columns/", imports.name_columns, name="upload-columns"),
     path("uploads/<uuid:pk>/undo/", imports.undo_correction, name="upload-undo"),
     path("uploads/<uuid:pk>/discard/", imports.discard, name="upload-discard"),
+    path("answers/<slug:key>/", answers.progress, name="answer-progress"),
     path("netbox/", netbox.source_list, name="netbox"),
     path("netbox/new/", netbox.edit_source, name="netbox-new"),
     path("netbox/<int:pk>/", netbox.edit_source, name="netbox-edit"),

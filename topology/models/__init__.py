@@ -1,4 +1,5 @@
 from topology.models.analyses import Analysis, DomainResult, Insights, SweepPart
+from topology.models.answers import StoredAnswer
 from topology.models.conditions import Fault, Job
 from topology.models.fabrics import Fabric
 from topology.models.revisions import Capture, Overlay, Revision, Snapshot
@@ -16,6 +17,7 @@ __all__ = [
     "Overlay",
     "Revision",
     "Snapshot",
+    "StoredAnswer",
     "SweepPart",
     "Upload",
     "UploadedFile",

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -9,18 +8,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from drills.changes.api import serializers
+from drills.changes.api.moves import ChangeMoves
 from drills.changes.core.readiness import Readiness
 from drills.changes.filters import ChangeFilter
-from drills.changes.models import Change, Review
-from drills.changes.services import approval, gate, planning, running
-from drills.changes.services.consents import NeededConsent, give_consent, missing_consents
+from drills.changes.models import Change
+from drills.changes.services import gate, planning
+from drills.changes.services.consents import NeededConsent, missing_consents
 from drills.changes.services.inbox import changes_to_review
 from drills.changes.services.requirements import owning_teams, requirements_of
 from drills.changes.services.steps import DryStep, dry_run
-from drills.runbooks.api.runs import RunSerializer
 from fabricops.accounts.models import Role
-from fabricops.common.errors import ConflictError, InputError
-from fabricops.web.api import ReasonSerializer, ServiceViewSet, actor_of, validated
+from fabricops.common.errors import InputError
+from fabricops.web.api import ServiceViewSet, actor_of, validated
 from fabricops.web.schema import struct_schema
 from fabricops.web.turns import exclusively
 from fabricops.web.versions import StaleError, tagged
@@ -68,12 +67,8 @@ class DryRun(msgspec.Struct):
     steps: list[DryStep]
 
 
-def post(serializer: Any = None, **options: Any) -> Callable[[Any], Any]:
-    return lambda method: extend_schema(request=serializer)(action(detail=True, methods=["post"], **options)(method))
-
-
 @extend_schema_view(create=extend_schema(examples=[PLAN_EXAMPLE]))
-class ChangeViewSet(ServiceViewSet):
+class ChangeViewSet(ChangeMoves, ServiceViewSet):
     queryset = Change.objects.select_related(
         "author", "rollback_owner", "decision_owner", "run", "runbook"
     ).prefetch_related(
@@ -95,8 +90,7 @@ class ChangeViewSet(ServiceViewSet):
     def perform_update(self, serializer: Any) -> None:
         values = dict(serializer.validated_data)
         change, version = serializer.instance, values.pop("version", None)
-        if version not in (None, change.version):
-            raise ConflictError(f"Someone has saved version {change.version} meanwhile. Look at it before you edit.")
+        planning.require_version(change, version)
         # Saving plans the waves again, so a mere repeat could void the approvals.
         if any(getattr(change, name) != value for name, value in values.items()):
             serializer.instance = planning.edit_change(actor_of(self.request), change, values, version=version)
@@ -129,11 +123,6 @@ class ChangeViewSet(ServiceViewSet):
             values = validated(serializers.ChangeSerializer, request.data)
             change = planning.create_change(actor_of(request), {**values, "external_id": ticket})
         return tagged(Response(self.get_serializer(change).data, status=201))
-
-    def _after(self, service: Callable[..., object], body: Any = None, **arguments: Any) -> Response:
-        change = self.get_object()
-        service(actor_of(self.request), change, **(validated(body, self.request.data) if body else {}), **arguments)
-        return Response(self.get_serializer(self.get_object()).data)
 
     @extend_schema(responses=serializers.ChangeSerializer(many=True))
     @action(detail=False, filter_backends=[])
@@ -172,60 +161,8 @@ class ChangeViewSet(ServiceViewSet):
         page = self.paginate_queryset(self.get_object().versions.select_related("author"))
         return self.get_paginated_response(serializers.PlanVersionSerializer(page, many=True).data)
 
-    @post()
-    def replan(self, request: Request, pk: str) -> Response:
-        """Plan the waves again for the fabric as it is now. Other waves void the approvals."""
-        return self._after(planning.edit_change, values={})
-
-    @post()
-    def submit(self, request: Request, pk: str) -> Response:
-        return self._after(approval.submit)
-
-    @post(serializers.ApprovalSerializer)
-    def approve(self, request: Request, pk: str) -> Response:
-        return self._after(approval.review, serializers.ApprovalSerializer, decision=Review.Decision.APPROVE)
-
-    @post(serializers.CommentSerializer, url_path="request-changes")
-    def request_changes(self, request: Request, pk: str) -> Response:
-        return self._after(approval.review, serializers.CommentSerializer, decision=Review.Decision.REQUEST_CHANGES)
-
-    @post(serializers.CommentSerializer)
-    def reject(self, request: Request, pk: str) -> Response:
-        return self._after(approval.review, serializers.CommentSerializer, decision=Review.Decision.REJECT)
-
-    @post(serializers.CommentSerializer)
-    def comment(self, request: Request, pk: str) -> Response:
-        return self._after(approval.review, serializers.CommentSerializer, decision=Review.Decision.COMMENT)
-
-    @post(serializers.CommentSerializer, url_path="post-review")
-    def post_review(self, request: Request, pk: str) -> Response:
-        """Review an emergency change after it has run."""
-        return self._after(approval.review, serializers.CommentSerializer, decision=Review.Decision.POST_REVIEW)
-
-    @post(serializers.GrantOverrideSerializer)
-    def override(self, request: Request, pk: str) -> Response:
-        return self._after(approval.override, serializers.GrantOverrideSerializer)
-
-    @post(serializers.ConsentSerializer, write_role=Role.VIEWER)
-    def consent(self, request: Request, pk: str) -> Response:
-        """Agree to the end of a job that you own, or as an approver to an action that cannot be undone."""
-        return self._after(give_consent, serializers.ConsentSerializer)
-
     @extend_schema(responses={200: struct_schema(DryRun)})
     @action(detail=True, url_path="dry-run")
     def dry_run(self, request: Request, pk: str) -> Response:
         """Every step, and every command that it would send. Nothing is touched."""
         return Response(msgspec.to_builtins(DryRun(dry_run(self.get_object()))))
-
-    @post(ReasonSerializer)
-    def cancel(self, request: Request, pk: str) -> Response:
-        return self._after(approval.cancel, ReasonSerializer)
-
-    @post(serializers.CloseSerializer)
-    def close(self, request: Request, pk: str) -> Response:
-        return self._after(running.close, serializers.CloseSerializer)
-
-    @extend_schema(request=None, responses={201: RunSerializer})
-    @action(detail=True, methods=["post"])
-    def start(self, request: Request, pk: str) -> Response:
-        return Response(RunSerializer(running.start(actor_of(request), self.get_object())).data, status=201)

@@ -8,11 +8,11 @@ from rest_framework import mixins, serializers, views, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from drills.changes.forms import PeriodForm
+from drills.changes.forms.policies import PeriodForm
 from drills.changes.models import ApprovalPolicy, Ownership, Period
 from drills.changes.models.plans import validate_year
 from drills.changes.models.policies import Risk
-from drills.changes.services.calendar import CalendarEntry, CapacitySpan, capacity_over_time, entries
+from drills.changes.services.calendar import MAX_DAYS, CalendarEntry, CapacitySpan, capacity_over_time, entries
 from drills.changes.services.policies import delete_rule, save_rule
 from fabricops.accounts.models import Role
 from fabricops.common import clock
@@ -89,7 +89,7 @@ class PeriodViewSet(RuleViewSet):
 class CalendarQuerySerializer(serializers.Serializer):
     fabric = serializers.PrimaryKeyRelatedField(queryset=Fabric.objects.all(), required=False)
     start = serializers.DateTimeField(required=False, validators=[validate_year], help_text="Now, if absent.")
-    days = serializers.IntegerField(default=31, min_value=1, max_value=400)
+    days = serializers.IntegerField(default=31, min_value=1, max_value=MAX_DAYS)
 
 
 class CalendarSpan(msgspec.Struct):

@@ -19,6 +19,15 @@ Risk = Literal["low", "medium", "high"]
 LOW_RISK_SHARE = 0.9
 
 
+class PredictionFacts(msgspec.Struct, frozen=True):
+    waves: list[PlannedWave]
+    present: Scenario
+    jobs: tuple[Job, ...]
+    floor: float
+    # Whether a wave's hosts are emptied first, or stay in service and suffer.
+    cordon: bool
+
+
 class WavePrediction(msgspec.Struct, frozen=True):
     impact: Impact
     # The fabric's all-to-all throughput, as a share of what it is before the change.
@@ -58,22 +67,21 @@ def workload_gbps(engine: Engine, scenario: Scenario) -> float | None:
     return None if rate is None else rate.low * figures.hosts_surviving
 
 
-def predict(
-    engine: Engine, waves: Sequence[PlannedWave], present: Scenario, jobs: Sequence[Job], *, floor: float, cordon: bool
-) -> Prediction:
-    """`cordon` says whether a wave's hosts are emptied first, or stay in service and suffer."""
+def predict(engine: Engine, facts: PredictionFacts) -> Prediction:
+    waves, present, floor = facts.waves, facts.present, facts.floor
     before_gbps = workload_gbps(engine, present)
     predictions = []
     for wave in waves:
-        own = wave.scenario if cordon else Scenario(failed=frozenset(wave.targets))
+        own = wave.scenario if facts.cordon else Scenario(failed=frozenset(wave.targets))
         scenario = present.failing(own.failed).emptying(own.emptied)
         during_gbps = workload_gbps(engine, scenario)
+        jobs = job_impacts(engine, facts.jobs, own, present=present)
         predictions.append(
             WavePrediction(
                 impact=engine.impact(scenario, floor),
                 level=during_gbps / before_gbps if before_gbps and during_gbps is not None else None,
                 blast_radius=blast_radius(engine, Scenario(failed=own.failed)),
-                jobs=[job for job in job_impacts(engine, jobs, own, present=present) if job.status != "unaffected"],
+                jobs=[job for job in jobs if job.status != "unaffected"],
                 redundancy_removed=redundancy_removed(engine, present, wave.targets),
             )
         )

@@ -10,6 +10,7 @@ Stage = Literal["submit", "approve", "start", "cordon", "wave"]
 # A note informs, and never blocks.
 Status = Literal["no-go", "unknown", "overridden", "note", "go"]
 Answer = Literal["go", "no-go", "unknown"]
+WORKING = "A worker is working this out."
 
 
 class Check(msgspec.Struct, frozen=True):
@@ -39,6 +40,15 @@ class Readiness(msgspec.Struct, frozen=True):
         return [check for check in self.checks if check.blocks]
 
     @property
+    def pending(self) -> list[Check]:
+        return [check for check in self.checks if check.reason == WORKING]
+
+    @property
+    def objections(self) -> list[Check]:
+        """Those that block or were overridden, and are not pending."""
+        return [check for check in self.checks if check.status not in ("go", "note") and check.reason != WORKING]
+
+    @property
     def overridable(self) -> list[Check]:
         return [check for check in self.blockers if check.overridable]
 
@@ -58,6 +68,10 @@ class Readiness(msgspec.Struct, frozen=True):
     def explain(self) -> str:
         reasons = (f"{check.signature} {check.remedy}".strip() for check in self.blockers)
         return "\n".join([f"The gate says {self.answer}.", *reasons])
+
+
+def being_worked_out(subject: str) -> Check:
+    return Check(subject, "unknown", WORKING, overridable=False)
 
 
 def conclude(stage: Stage, checks: Iterable[Check], overridden: Collection[str]) -> Readiness:

@@ -3,11 +3,24 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+import msgspec
+
+from drills.changes.core.waves import PlannedWave
 from topology.core.capacity.engine import Engine
 from topology.core.fabric import SWITCH_TIERS, Device, Domain
 from topology.core.failures import Down, Scenario
 from topology.core.management import surviving_instances
 from topology.core.safety.reasons import listed
+
+
+class RedundancyFacts(msgspec.Struct, frozen=True):
+    present: Scenario
+    waves: tuple[PlannedWave, ...]
+
+
+def removed_by_any_wave(engine: Engine, facts: RedundancyFacts) -> list[str]:
+    known = ([name for name in wave.targets if name in engine.failures] for wave in facts.waves)
+    return list(dict.fromkeys(line for targets in known for line in redundancy_removed(engine, facts.present, targets)))
 
 
 def redundancy_removed(engine: Engine, present: Scenario, targets: Collection[str]) -> list[str]:

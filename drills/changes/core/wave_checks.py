@@ -1,16 +1,15 @@
-"""The checks of one wave that need the capacity engine. They depend on nothing but their arguments."""
+"""The capacity and the services that one wave leaves."""
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from itertools import islice, product
 
 import msgspec
 
-from drills.changes.core.readiness import Check, Status
+from drills.changes.core.readiness import Check
 from drills.changes.core.waves import PlannedWave
+from fabricops.common.errors import InputError
 from topology.core.capacity.engine import Engine
 from topology.core.failures import Scenario
-from topology.core.jobs import Job, job_impacts
 from topology.core.management import surviving_instances
 from topology.core.safety import Assessment, assess
 from topology.core.safety.reasons import listed
@@ -36,14 +35,6 @@ class WaveFacts(msgspec.Struct, frozen=True):
     others: dict[str, tuple[PlannedWave, ...]]
     floor: float
     reserves: tuple[str, ...]
-    jobs: tuple[Job, ...]
-    sacrificial_jobs: tuple[str, ...]
-    # False while there is still time for the jobs on its hosts to end.
-    jobs_must_be_gone: bool
-
-
-def is_named(name: str, patterns: tuple[str, ...] | list[str]) -> bool:
-    return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def check_wave(engine: Engine, facts: WaveFacts) -> list[Check]:
@@ -52,7 +43,10 @@ def check_wave(engine: Engine, facts: WaveFacts) -> list[Check]:
     if gone := {name for name in names if name not in engine.failures}:
         reason = f"The present topology has no {listed(gone)}, which this or an overlapping change names."
         return [Check(f"Wave {facts.number}", "unknown", reason, "Plan that change again.", overridable=False)]
-    return [_capacity(engine, facts), *_services(engine, facts), *_jobs(engine, facts)]
+    try:
+        return [_capacity(engine, facts), *_services(engine, facts)]
+    except InputError as error:
+        return [Check(f"Wave {facts.number}", "unknown", str(error), "Edit the plan.", overridable=False)]
 
 
 def _capacity(engine: Engine, facts: WaveFacts) -> Check:
@@ -106,21 +100,3 @@ def _services(engine: Engine, facts: WaveFacts) -> Iterator[Check]:
         else:
             survivors = listed([instance.device for instance in left])
             yield Check(subject, "go" if len(left) > 1 else "note", f"It survives on {survivors}.")
-
-
-def _jobs(engine: Engine, facts: WaveFacts) -> Iterator[Check]:
-    subject = f"Wave {facts.number} jobs"
-    impacts = job_impacts(engine, facts.jobs, facts.wave.scenario, present=facts.present)
-    for impact in impacts:
-        reason = f"{impact.job} ({impact.owner}): {impact.reason}"
-        if impact.status == "slowed":
-            yield Check(subject, "note", reason)
-        elif impact.status != "unaffected" and is_named(impact.job, facts.sacrificial_jobs):
-            yield Check(subject, "note", f"{reason} The plan sacrifices it.")
-        elif impact.status == "unknown":
-            yield Check(subject, "unknown", reason, "Correct the job list.")
-        elif impact.status == "killed":
-            status: Status = "no-go" if facts.jobs_must_be_gone else "note"
-            yield Check(subject, status, reason, "Let it end, or name it as sacrificial with its owner's consent.")
-    if impacts and all(impact.status == "unaffected" for impact in impacts):
-        yield Check(subject, "go", "No running job is affected.")

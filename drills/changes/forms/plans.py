@@ -5,7 +5,7 @@ import msgspec
 from django import forms
 from django.utils import timezone
 
-from drills.changes.models import ApprovalPolicy, Change, Ownership, Period, Review, Template
+from drills.changes.models import Change
 from drills.changes.models.plans import NAME_LIST_FIELDS, SHARE_FIELDS
 from drills.changes.services.planning import WRITABLE_FIELDS
 from drills.runbooks.core.signals import ROLES
@@ -13,7 +13,7 @@ from drills.runbooks.models import Runbook
 from drills.runbooks.services.connectors import connector_names
 from fabricops.accounts.models import Role, User
 from fabricops.common.units import format_share
-from fabricops.web.forms import MinuteInput, NamesField, ReasonForm, ShareField
+from fabricops.web.forms import MinuteInput, NamesField, ShareField
 from topology.models import Fabric
 
 TIMING = ["step_s", "baseline_s", "observe_s", "settle_timeout_s", "abort_after_s", "stale_after_s", "hold_s"]
@@ -97,9 +97,8 @@ class PlanForm(forms.ModelForm):
 
     def _offer_proposal_and_rules(self, fabric: Fabric) -> None:
         names = ", ".join(fabric.rules.values_list("name", flat=True))
-        self.fields[
-            "guard_rules"
-        ].help_text = f"They abort the run if they fire, or have no data. Rules: {names or 'none'}."
+        guards = self.fields["guard_rules"]
+        guards.help_text = f"They abort the run if they fire, or have no data. Rules: {names or 'none'}."
         self.proposal = proposal = self.instance.proposal
         if proposal:
             about = (
@@ -129,63 +128,3 @@ class PlanForm(forms.ModelForm):
     def sections(self) -> Iterator[tuple[str, bool, list[forms.BoundField]]]:
         for title, is_open, names in self.layout:
             yield title, is_open or any(name in self.errors for name in names), [self[name] for name in names]
-
-
-class ReviewForm(forms.Form):
-    decision = forms.ChoiceField(choices=Review.Decision.choices)
-    comment = forms.CharField(max_length=10_000, required=False, widget=forms.Textarea)
-    plan_hash = forms.CharField(required=False, widget=forms.HiddenInput)
-
-
-class OverrideForm(ReasonForm):
-    findings = forms.MultipleChoiceField(label="What you accept", widget=forms.CheckboxSelectMultiple)
-
-    field_order = ["findings"]
-
-    def __init__(self, *args: Any, findings: list[str]) -> None:
-        super().__init__(*args)
-        self.fields["findings"].choices = [(finding, finding) for finding in findings]  # type: ignore[attr-defined]
-
-
-class ConsentForm(forms.Form):
-    subject = forms.CharField(widget=forms.HiddenInput)
-    statement = forms.CharField(label="What you agree to, in your words", max_length=4000, widget=forms.Textarea)
-
-
-class CloseForm(forms.Form):
-    outcome = forms.ChoiceField(choices=Change.Outcome.choices)
-    note = forms.CharField(max_length=10_000, required=False, widget=forms.Textarea)
-
-
-class TemplateForm(forms.ModelForm):
-    class Meta:
-        model = Template
-        fields = ["name", "allowed_targets", "max_targets", "max_risk"]
-        field_classes = {"allowed_targets": NamesField}
-
-
-class RaiseForm(forms.Form):
-    targets = NamesField(help_text="Such as link:leaf01:5")
-    window_start = forms.DateTimeField(label="Start", required=False, widget=MinuteInput, help_text="Empty means now.")
-    external_id = forms.CharField(label="Ticket", max_length=100, required=False)
-
-
-class PolicyForm(forms.ModelForm):
-    class Meta:
-        model = ApprovalPolicy
-        fields = ["approvals", "needs_owners", "functions"]
-        field_classes = {"functions": NamesField}
-
-
-class OwnershipForm(forms.ModelForm):
-    class Meta:
-        model = Ownership
-        fields = ["team", "fabric", "patterns"]
-        field_classes = {"patterns": NamesField}
-
-
-class PeriodForm(forms.ModelForm):
-    class Meta:
-        model = Period
-        fields = ["name", "kind", "fabric", "starts_at", "ends_at", "repeats", "repeats_until", "time_zone"]
-        widgets = dict.fromkeys(["starts_at", "ends_at", "repeats_until"], MinuteInput)

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
+from drills.changes.core.compiler import ASPECT_QUESTIONS
 from drills.changes.core.prediction import Prediction
 from drills.changes.core.states import EDITABLE, STATES
 from drills.changes.core.waves import PlannedWave
@@ -99,12 +100,9 @@ class Change(Plan):
     def clean(self) -> None:
         if self.window_start and self.window_end and self.window_end <= self.window_start:
             raise ValidationError({"window_end": "The window must end after it starts."})
-        if isinstance(self.extra_classes, list) and any(name not in ChangeClass.values for name in self.extra_classes):
-            raise ValidationError({"extra_classes": f"Choose from {', '.join(ChangeClass.values)}."})
-        if isinstance(self.unchecked, list) and any(
-            name not in ("counters", "routing", "affinity") for name in self.unchecked
-        ):
-            raise ValidationError({"unchecked": "Choose from counters, routing, affinity."})
+        for field, choices in (("extra_classes", ChangeClass.values), ("unchecked", list(ASPECT_QUESTIONS))):
+            if isinstance(names := getattr(self, field), list) and any(name not in choices for name in names):
+                raise ValidationError({field: f"Choose from {', '.join(choices)}."})
         if isinstance(self.expected_alarms, list) and len(self.expected_alarms) > MAX_ALARMS:
             raise ValidationError({"expected_alarms": f"Name at most {MAX_ALARMS}."})
         if self.guard_rules and isinstance(self.guard_rules, list) and self.fabric_id:
@@ -190,6 +188,11 @@ class Change(Plan):
             return 0
         ahead = (step["wave"] for step in self.run.steps[self.run.cursor :] if "wave" in step)
         return next(ahead, len(self.waves) + 1) - 1
+
+    def waves_to_judge(self, only: int | None = None) -> list[tuple[int, PlannedWave]]:
+        """With their numbers: those that are not done, or only that one."""
+        numbered = list(enumerate(self.wave_list, 1))
+        return numbered[self.waves_done :] if only is None else numbered[only - 1 : only]
 
     @property
     def targets_done(self) -> int:

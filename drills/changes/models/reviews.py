@@ -1,8 +1,19 @@
+from typing import Self
+
 from django.conf import settings
 from django.db import models
+from django.db.models import Exists, OuterRef
 
 from drills.changes.models.changes import Change, PlanVersion
 from fabricops.common import clock
+
+
+class ReviewQuerySet(models.QuerySet["Review"]):
+    def standing_approvals(self) -> Self:
+        """An approval counts until anyone asks for changes to its version, or rejects it."""
+        voiding = [Review.Decision.REQUEST_CHANGES, Review.Decision.REJECT]
+        later = Review.objects.filter(version=OuterRef("version"), pk__gt=OuterRef("pk"), decision__in=voiding)
+        return self.filter(~Exists(later), decision=Review.Decision.APPROVE)
 
 
 class Review(models.Model):
@@ -22,6 +33,8 @@ class Review(models.Model):
     decision = models.CharField(max_length=20, choices=Decision)
     comment = models.TextField(blank=True)
     created_at = models.DateTimeField(default=clock.now)
+
+    objects = ReviewQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]

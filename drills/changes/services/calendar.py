@@ -1,24 +1,23 @@
 """Windows, freezes and the lowest capacity over time."""
 
 from datetime import datetime, timedelta
-from functools import lru_cache
 from itertools import pairwise
-from typing import Literal
+from typing import ClassVar, Literal
 
 import icalendar
 import msgspec
 from django.urls import reverse
 
+from drills.changes.core.lowest import Overlap, lowest_share
 from drills.changes.core.recurrence import Span
-from drills.changes.core.waves import PlannedWave
 from drills.changes.models import Change, Period
 from drills.changes.services.gate.neighbours import waves_ahead
 from fabricops.common import clock
 from fabricops.common.errors import InputError
 from topology.core.failures import Scenario
-from topology.core.safety import assess
 from topology.models import Fabric
-from topology.services.engines import engine_by_digest, engine_of
+from topology.services.answers import Pending, ask_each
+from topology.services.engines import engine_of
 from topology.services.faults import present_faults
 
 SHOWN_STATES = ["submitted", "approved", "running", "review", "closed"]
@@ -45,6 +44,13 @@ class CapacitySpan(msgspec.Struct, frozen=True):
     changes: list[int]
     lowest_share: float | None
     simulated: bool
+    is_pending: ClassVar[bool] = False
+
+
+class PendingSpan(CapacitySpan, frozen=True):
+    """A worker is working out its share."""
+
+    is_pending: ClassVar[bool] = True
 
 
 def entries(fabric: Fabric | None, span: Span) -> list[CalendarEntry]:
@@ -54,6 +60,7 @@ def entries(fabric: Fabric | None, span: Span) -> list[CalendarEntry]:
     rows = (changes.filter(fabric=fabric) if fabric else changes).values_list(
         "pk", "title", "window_start", "window_end", "state", "driver"
     )
+    # A month can hold hundreds, and building each as a model would double the page's time.
     listing = reverse("changes")
     found = [
         CalendarEntry("change", pk, title, start, end, state, f"{listing}{pk}/", driver == Change.Driver.SIMULATOR)
@@ -66,23 +73,30 @@ def entries(fabric: Fabric | None, span: Span) -> list[CalendarEntry]:
     return sorted(found, key=lambda entry: entry.starts_at)
 
 
-def capacity_over_time(fabric: Fabric, span: Span) -> list[CapacitySpan]:
+def capacity_over_time(fabric: Fabric, span: Span, *, wait: bool = True) -> list[CapacitySpan]:
     """From now on. A span with rehearsals in it is given twice: without them, and as simulated with them."""
     start, end = max(span[0], clock.now()), span[1]
     booked = fabric.changes.filter(state__in=["approved", "running"], window_start__lt=end, window_end__gt=start)
+    booked = booked.select_related("run").defer("steps", "prediction")
     windows = {c: (c.window_start, c.window_end) for c in booked.order_by("id") if c.window_start and c.window_end}
     edges = sorted({min(max(edge, start), end) for window in windows.values() for edge in window})
     present = present_faults(fabric, engine_of(fabric.revision).failures) if windows else Scenario()
-    spans = []
+    groups = []
     for begins, ends in pairwise(edges):
         active = [change for change, (opens, closes) in windows.items() if opens < ends and begins < closes]
         real = [change for change in active if not change.simulated]
-        for group, simulated in ((real, False), (active if active != real else [], True)):
-            if group:
-                question = msgspec.json.encode((present, [waves_ahead(change) for change in group]), order="sorted")
-                share = _lowest_share(fabric.revision.snapshot_id, question)
-                spans.append(CapacitySpan(begins, ends, [change.pk for change in group], share, simulated))
-    return spans
+        groups += [(begins, ends, [change.pk for change in real], False)] if real else []
+        groups += [(begins, ends, [change.pk for change in active], True)] if active != real else []
+    ahead = {change.pk: waves_ahead(change) for change in windows}
+    overlaps = [Overlap(present, [ahead[pk] for pk in ids]) for _, _, ids, _ in groups]
+    # No figure from a doubtful topology is known.
+    shares = [None] * len(groups) if fabric.doubt else ask_each(lowest_share, fabric.revision, overlaps, wait=wait)
+    return [
+        PendingSpan(begins, ends, ids, None, simulated)
+        if isinstance(share, Pending)
+        else CapacitySpan(begins, ends, ids, share, simulated)
+        for (begins, ends, ids, simulated), share in zip(groups, shares, strict=True)
+    ]
 
 
 def as_icalendar(found: list[CalendarEntry], site_url: str) -> bytes:
@@ -102,14 +116,3 @@ def as_icalendar(found: list[CalendarEntry], site_url: str) -> bytes:
             event.add("url", site_url + entry.url)
         calendar.add_component(event)
     return calendar.to_ical()
-
-
-@lru_cache(512)
-def _lowest_share(digest: str, question: bytes) -> float | None:
-    present, plans = msgspec.json.decode(question, type=tuple[Scenario, list[list[PlannedWave]]])
-    others = {str(index): [wave.scenario for wave in waves] for index, waves in enumerate(plans)}
-    try:
-        worst = assess(engine_by_digest(digest), (), present=present, others=others, floor=0)
-    except InputError:
-        return None
-    return None if worst.answer == "unknown" else worst.impact.share

@@ -6,7 +6,7 @@ import msgspec
 from django.db import transaction
 from django.db.models import F, Q
 
-from drills.changes.core.wave_checks import is_named
+from drills.changes.core.patterns import is_named
 from drills.changes.models import Change, Consent, PlanVersion
 from drills.changes.services.documents import current_version
 from drills.changes.services.requirements import author_ids
@@ -39,9 +39,7 @@ def missing_consents(change: Change) -> list[NeededConsent]:
 
 def may_consent(user: User, needed: NeededConsent, *, is_author: bool, teams: Collection[str]) -> bool:
     """`teams` has the names of the user's teams, in lower case."""
-    if needed.owner and (user.username == needed.owner or needed.owner.lower() in teams):
-        return True
-    return not is_author and (user.is_admin if needed.owner else user.can_approve)
+    return _is_owner(user, needed, teams) or (not is_author and user.has_role(_standing_in(needed)))
 
 
 def team_names(user: User) -> set[str]:
@@ -81,8 +79,8 @@ def give_consent(actor: User, change: Change, subject: str, statement: str) -> C
         raise ConflictError(f"Nothing in {change} waits for a consent to '{subject}'.")
     if not statement.strip():
         raise InputError("Write down what you agree to.")
-    if not _is_owner(actor, needed.owner):
-        actor.require(Role.ADMIN if needed.owner else Role.APPROVER)
+    if not _is_owner(actor, needed, team_names(actor)):
+        actor.require(_standing_in(needed))
         if actor.pk in author_ids(change):
             raise ForbiddenError("You wrote or edited this plan, so someone else must agree to it.")
     consent = Consent.objects.create(
@@ -104,5 +102,10 @@ def _needed(change: Change, jobs: Callable[[], Iterable[tuple[str, str, Iterable
             yield NeededConsent(f"job:{name}", f"ending the job {name}", owner)
 
 
-def _is_owner(actor: User, owner: str) -> bool:
-    return bool(owner) and (actor.username == owner or actor.teams.filter(name__iexact=owner).exists())
+def _is_owner(user: User, needed: NeededConsent, teams: Collection[str]) -> bool:
+    return bool(needed.owner) and (user.username == needed.owner or needed.owner.lower() in teams)
+
+
+def _standing_in(needed: NeededConsent) -> str:
+    """The role that may agree where the owner does not."""
+    return Role.ADMIN if needed.owner else Role.APPROVER

@@ -4,6 +4,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from drills.changes.models import Change, PlanVersion, Review, Template
 from drills.changes.services.consents import awaiting_consent
+from drills.changes.services.running import awaiting_post_review
 from fabricops.accounts.models import User
 
 MOST_SHOWN = 100
@@ -18,15 +19,12 @@ def changes_to_review(user: User) -> QuerySet[Change]:
 
 
 def _to_decide(user: User) -> Q:
-    voiding = [Review.Decision.REQUEST_CHANGES, Review.Decision.REJECT]
-    voided = Review.objects.filter(version=OuterRef("version"), pk__gt=OuterRef("pk"), decision__in=voiding)
-    reviews = Review.objects.filter(change=OuterRef("pk"))
-    own = reviews.filter(reviewer=user, version__number=OuterRef("version"), decision=Review.Decision.APPROVE)
-    to_approve = Q(state="submitted") & ~Exists(own.filter(~Exists(voided)))
-    is_reviewed = Exists(reviews.filter(decision=Review.Decision.POST_REVIEW))
-    to_review_afterwards = Q(state="review", kind=Change.Kind.EMERGENCY) & ~is_reviewed
+    own = Review.objects.standing_approvals().filter(
+        change=OuterRef("pk"), version__number=OuterRef("version"), reviewer=user
+    )
+    to_approve = Q(state="submitted") & ~Exists(own)
     has_edited = Exists(PlanVersion.objects.filter(change=OuterRef("pk"), author=user))
-    return (to_approve | to_review_afterwards) & ~has_edited & ~Q(author=user)
+    return (to_approve | awaiting_post_review()) & ~has_edited & ~Q(author=user)
 
 
 def templates_to_review(user: User) -> list[Template]:

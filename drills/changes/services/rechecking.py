@@ -17,7 +17,10 @@ def recheck_due() -> None:
     """This only warns. The gate itself is asked again at the start, and before every wave."""
     due = Change.objects.filter(state="approved", recheck_asked_at__isnull=False)
     for change in list(due):
-        readiness = gate.evaluate(change, "approve")
+        readiness = gate.evaluate(change, "approve", wait=False)
+        # This process also guards runs, so it leaves the computing to a worker, and asks again on its next turn.
+        if readiness.pending:
+            continue
         with transaction.atomic():
             unchanged = due.filter(pk=change.pk, recheck_asked_at=change.recheck_asked_at)
             is_news = readiness.answer != change.rechecked_answer

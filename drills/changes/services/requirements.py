@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from drills.changes.core.wave_checks import is_named
+from drills.changes.core.patterns import is_named
 from drills.changes.models import ApprovalPolicy, Change, Ownership, Review, Template
 from drills.changes.models.plans import METHOD_FIELDS
 from drills.changes.models.policies import Risk
@@ -83,13 +83,8 @@ def template_mismatch(change: Change) -> str | None:
 
 
 def _approvers(change: Change) -> list[User]:
-    """Approvals of this very version count while their givers have the role, and until anyone asks for changes."""
-    reviews = change.reviews.filter(version__number=change.version, version__plan_hash=change.plan_hash)
-    approvers: dict[User, None] = {}
-    for review in reviews.select_related("reviewer"):
-        if review.decision == Review.Decision.APPROVE:
-            approvers[review.reviewer] = None
-        elif review.decision in (Review.Decision.REQUEST_CHANGES, Review.Decision.REJECT):
-            approvers.clear()
-    authors = author_ids(change)
+    """Approvals of this very version count while their givers have the role."""
+    reviews = Review.objects.standing_approvals().select_related("reviewer")
+    given = reviews.filter(change=change, version__number=change.version, version__plan_hash=change.plan_hash)
+    approvers, authors = dict.fromkeys(review.reviewer for review in given), author_ids(change)
     return [approver for approver in approvers if approver.can_approve and approver.pk not in authors]

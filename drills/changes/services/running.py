@@ -2,6 +2,7 @@
 
 import msgspec
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 
 from drills.changes.core.readiness import Stage
 from drills.changes.models import Change, Claim, Review
@@ -71,9 +72,13 @@ def possible_outcomes(change: Change) -> list[str]:
     return [outcome.value for outcome in outcomes if not (change.is_drill and outcome == Outcome.SUCCESS)]
 
 
+def awaiting_post_review() -> Q:
+    is_reviewed = Exists(Review.objects.filter(change=OuterRef("pk"), decision=Review.Decision.POST_REVIEW))
+    return Q(~is_reviewed, state="review", kind=Change.Kind.EMERGENCY)
+
+
 def awaits_post_review(change: Change) -> bool:
-    is_due = (change.kind, change.state) == (Change.Kind.EMERGENCY, "review")
-    return is_due and not change.reviews.filter(decision=Review.Decision.POST_REVIEW).exists()
+    return Change.objects.filter(awaiting_post_review(), pk=change.pk).exists()
 
 
 @transaction.atomic

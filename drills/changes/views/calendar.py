@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from drills.changes.models import Period
 from drills.changes.services.calendar import CalendarEntry, CapacitySpan, as_icalendar, capacity_over_time, entries
+from drills.changes.views.waiting import waits
 from fabricops.accounts.models import Token
 from fabricops.accounts.services import find_token
 from fabricops.common import clock
@@ -29,7 +30,7 @@ def month(request: Request) -> HttpResponse:
     weeks = Calendar().monthdatescalendar(first.year, first.month)
     span = (_midnight(weeks[0][0]), _midnight(weeks[-1][-1] + timedelta(days=1)))
     found = entries(fabric, span)
-    capacity = capacity_over_time(fabric, span) if fabric else []
+    capacity = capacity_over_time(fabric, span, wait=waits(request)) if fabric else []
     context = {
         "fabric": fabric,
         "fabrics": fabrics,
@@ -39,6 +40,7 @@ def month(request: Request) -> HttpResponse:
         "next": f"{first + timedelta(days=31):%Y-%m}",
         "weeks": [[_day(day, found, capacity) for day in week] for week in weeks],
         "capacity": capacity,
+        "is_pending": any(each.is_pending for each in capacity),
         "closed_url": f"{reverse('changes')}?state=closed&fabric={fabric.pk if fabric else ''}",
         "periods": Period.objects.for_fabric(fabric) if fabric else Period.objects.all(),
     }

@@ -8,12 +8,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from drills.changes.forms import CloseForm, ConsentForm, OverrideForm, ReviewForm
+from drills.changes.forms.moves import CloseForm, ConsentForm, OverrideForm, ReviewForm
 from drills.changes.models import Change
 from drills.changes.services import approval, gate, planning, running
 from drills.changes.services.consents import give_consent, missing_consents
 from drills.changes.services.inbox import changes_to_review, templates_to_review
 from drills.changes.views.plans import COLUMNS
+from drills.changes.views.waiting import plans_in_a_worker, waits
 from fabricops.accounts.models import Role
 from fabricops.web.forms import ReasonForm
 from fabricops.web.pages import Request, form_page, list_page, posted
@@ -31,8 +32,9 @@ def submit(request: Request, pk: int) -> HttpResponse:
 
 
 @require_POST
+@plans_in_a_worker
 def replan(request: Request, pk: int) -> HttpResponse:
-    return redirect(planning.edit_change(request.user, get_object_or_404(Change, pk=pk), {}))
+    return redirect(planning.edit_change(request.user, get_object_or_404(Change, pk=pk), {}, wait=waits(request)))
 
 
 @require_POST

@@ -1,6 +1,7 @@
 """Listing, reading and writing plans."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.http import HttpResponse
@@ -8,13 +9,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from drills.changes.core.optics import MOST_CABLES_NAMED, cable_labels
 from drills.changes.filters import ChangeFilter
-from drills.changes.forms import PlanForm
+from drills.changes.forms.plans import PlanForm
 from drills.changes.models import Change, Review
 from drills.changes.services import gate, planning, running
 from drills.changes.services.consents import may_consent, missing_consents, team_names
 from drills.changes.services.documents import differences
 from drills.changes.services.requirements import author_ids, owning_teams, requirements_of
 from drills.changes.services.steps import dry_run
+from drills.changes.views.waiting import plans_in_a_worker, waits
 from drills.runbooks.services.runbooks import find_runbook
 from fabricops.web.columns import columns
 from fabricops.web.pages import Request, form_page, list_page, posted, query_id
@@ -47,7 +49,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "change": change,
         "cables": cable_labels(engine_of(change.revision).failures, few_cables).values() if few_cables else [],
         "has_gain": bool(prediction and any((wave.level or 0) > NOTICEABLE_GAIN for wave in prediction.waves)),
-        "readiness": gate.readiness_of(change),
+        "readiness": gate.readiness_of(change, wait=waits(request)),
         "prediction": prediction,
         "waves": list(zip(change.wave_list, prediction.waves, strict=True)) if prediction else [],
         "requirements": requirements_of(change),
@@ -76,12 +78,14 @@ def show_dry_run(request: Request, pk: int) -> HttpResponse:
     return render(request, "changes/dry_run.html", {"change": change, "steps": dry_run(change)})
 
 
+@plans_in_a_worker
 def new_change(request: Request) -> HttpResponse:
     def initial(fabric: Fabric) -> dict[str, Any]:
         owners = {"rollback_owner": request.user, "decision_owner": request.user}
         return {**planning.default_window(), **owners, "floor": fabric.floor, "targets": request.GET.get("targets")}
 
-    return new_plan_page(request, initial, lambda values: planning.create_change(request.user, values), is_drill=False)
+    create = partial(planning.create_change, request.user, wait=waits(request))
+    return new_plan_page(request, initial, create, is_drill=False)
 
 
 def new_plan_page(
@@ -113,6 +117,7 @@ def new_plan_page(
     )
 
 
+@plans_in_a_worker
 def edit(request: Request, pk: int) -> HttpResponse:
     change = get_object_or_404(Change, pk=pk)
     form = PlanForm(
@@ -125,7 +130,9 @@ def edit(request: Request, pk: int) -> HttpResponse:
     return form_page(
         request,
         form,
-        lambda values: planning.edit_change(request.user, change, values, version=values["version"]),
+        lambda values: planning.edit_change(
+            request.user, change, values, version=values["version"], wait=waits(request)
+        ),
         title=f"Edit {change}",
         back=change.get_absolute_url(),
         template="changes/plan_form.html",

@@ -4,7 +4,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from drills.changes.forms import OwnershipForm, PeriodForm, PolicyForm
+from drills.changes.forms.policies import OwnershipForm, PeriodForm, PolicyForm
 from drills.changes.models import ApprovalPolicy, Ownership, Period
 from drills.changes.models.policies import Risk
 from drills.changes.services.policies import delete_rule, save_rule

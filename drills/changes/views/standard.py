@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from drills.changes.filters import TemplateFilter
-from drills.changes.forms import RaiseForm, TemplateForm
+from drills.changes.forms.standard import RaiseForm, TemplateForm
 from drills.changes.models import Change, Template
 from drills.changes.models.plans import SHARE_FIELDS
 from drills.changes.services import standard

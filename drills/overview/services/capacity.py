@@ -6,9 +6,11 @@ import msgspec
 
 from drills.overview.services.layouts import layout_by_digest, layout_of
 from drills.runbooks.models import Action
+from topology.core.capacity.engine import Engine
 from topology.core.failures import INTACT, FailureIndex, Scenario
 from topology.core.verdict import Impact, judge
 from topology.models import Fabric
+from topology.services.answers import ask
 from topology.services.engines import engine_by_digest, engine_of
 from topology.services.faults import present_faults
 
@@ -44,18 +46,18 @@ def capacity_now(fabric: Fabric, pod: str = "") -> CapacityNow:
     engine, healthy = engine_of(fabric.revision), fabric.revision.analysis.healthy_figures
     present, out = present_faults(fabric, engine.failures), _taken_out(fabric, engine.failures)
     scenario = present.failing(out.failed).emptying(out.emptied)
-    question = (fabric.revision.snapshot_id, msgspec.json.encode(scenario, order="sorted"))
+    pods = _pods(fabric.revision.snapshot_id, msgspec.json.encode(scenario, order="sorted"))
     if scenario == INTACT and healthy:
         impact = judge(healthy, healthy, engine.fabric.routing, fabric.floor)
     else:
-        impact = _impact(*question, fabric.floor)
+        impact = ask(_impact, fabric.revision, (scenario, fabric.floor))
     return CapacityNow(
         impact=impact,
         floor=fabric.floor,
         doubt=fabric.doubt,
         faults=len(present.failed | present.slow_gbps.keys()),
         out=sorted([*out.failed, *(f"device:{host}" for host in out.emptied)]),
-        pods=[each for each in _pods(*question) if pod in ("", each.name)],
+        pods=[each for each in pods if pod in ("", each.name)],
     )
 
 
@@ -71,10 +73,9 @@ def _taken_out(fabric: Fabric, failures: FailureIndex) -> Scenario:
     return out
 
 
-@lru_cache(64)
-def _impact(digest: str, scenario: bytes, floor: float) -> Impact:
+def _impact(engine: Engine, question: tuple[Scenario, float]) -> Impact:
     """As thorough as a what-if, so that the two agree."""
-    return engine_by_digest(digest).impact(msgspec.json.decode(scenario, type=Scenario), floor, thorough=True)
+    return engine.impact(*question, thorough=True)
 
 
 @lru_cache(64)

@@ -1,58 +1,50 @@
-"""Gathers what each wave is judged on, and remembers the answers by their inputs."""
+"""Gathers what each wave is judged on."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import chain
 
-import msgspec
-
-from drills.changes.core.readiness import Check, Stage
+from drills.changes.core.job_checks import JobFacts, check_jobs
+from drills.changes.core.readiness import Check, Stage, being_worked_out
 from drills.changes.core.wave_checks import WaveFacts, check_wave
 from drills.changes.models import Change
 from drills.changes.services.gate.neighbours import waves_ahead
 from fabricops.common import clock
-from fabricops.common.errors import InputError
 from topology.core.capacity.engine import Engine
+from topology.core.failures import Scenario
+from topology.core.safety.reasons import counted
 from topology.models import Fabric
-from topology.services.engines import engine_by_digest, engine_of
-from topology.services.faults import present_faults
+from topology.services.answers import Pending, ask_each
+from topology.services.engines import engine_of
 from topology.services.jobs import running_jobs
 
 SUBNET_MANAGER = "subnet-manager"
 MAX_JOB_LIST_AGE_S = 300
 
 
-def checks(change: Change, stage: Stage, others: list[Change], only_wave: int | None) -> Iterator[Check]:
-    fabric = change.fabric
-    engine = engine_of(fabric.revision)
-    present, jobs = present_faults(fabric, engine.failures), running_jobs(fabric)
+def checks(
+    change: Change, stage: Stage, others: list[Change], present: Scenario, only_wave: int | None, *, wait: bool
+) -> Iterator[Check]:
+    revision, jobs, waves = change.fabric.revision, running_jobs(change.fabric), change.waves_to_judge(only_wave)
     # The strictest floor and every reserve apply, or this change could use up what another was approved on.
     peers = [change, *(other for other in others if other.simulated == change.simulated)]
-    empties = change.affected_hosts == Change.AffectedHosts.EMPTY
-    for number, wave in enumerate(change.wave_list, 1):
-        if number <= change.waves_done if only_wave is None else number != only_wave:
-            continue
-        facts = WaveFacts(
-            number=number,
-            wave=wave,
-            present=present,
-            others={str(other): waves_ahead(other) for other in others},
-            floor=max(peer.effective_floor for peer in peers),
-            reserves=tuple(sorted({peer.reserve for peer in peers} - {""})),
-            jobs=jobs,
-            sacrificial_jobs=tuple(change.sacrificial_jobs),
-            jobs_must_be_gone=stage == "wave" or (stage == "start" and not empties),
-        )
-        yield from _judged(fabric.revision.snapshot_id, msgspec.json.encode(facts, order="sorted"))
-    yield from _blind_spots(change, engine, has_jobs=bool(jobs))
+    floor = max(peer.effective_floor for peer in peers)
+    reserves = tuple(sorted({peer.reserve for peer in peers} - {""}))
+    ahead = {str(other): waves_ahead(other) for other in others}
+    of_waves = [WaveFacts(number, wave, present, ahead, floor, reserves) for number, wave in waves]
+    yield from _or_pending("Capacity", ask_each(check_wave, revision, of_waves, wait=wait))
+    if jobs:
+        must_be_gone = stage == "wave" or (stage == "start" and change.affected_hosts != Change.AffectedHosts.EMPTY)
+        sacrificial = tuple(change.sacrificial_jobs)
+        of_jobs = [JobFacts(number, wave, present, jobs, sacrificial, must_be_gone) for number, wave in waves]
+        yield from _or_pending("Jobs", ask_each(check_jobs, revision, of_jobs, wait=wait))
+    yield from _blind_spots(change, engine_of(revision), has_jobs=bool(jobs))
 
 
-@lru_cache(2048)
-def _judged(digest: str, encoded: bytes) -> list[Check]:
-    facts = msgspec.json.decode(encoded, type=WaveFacts)
-    try:
-        return check_wave(engine_by_digest(digest), facts)
-    except InputError as error:
-        return [Check(f"Wave {facts.number}", "unknown", str(error), "Edit the plan.", overridable=False)]
+def _or_pending(subject: str, by_wave: list[list[Check] | Pending]) -> Iterator[Check]:
+    ready = [found for found in by_wave if not isinstance(found, Pending)]
+    yield from chain.from_iterable(ready)
+    if len(ready) < len(by_wave):
+        yield being_worked_out(f"{subject} in {counted(len(by_wave) - len(ready), 'wave')}")
 
 
 def _blind_spots(change: Change, engine: Engine, *, has_jobs: bool) -> Iterator[Check]:

@@ -1,21 +1,18 @@
 """The other changes that may be under way at the same time."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
-import msgspec
 from django.db.models import Q
 
-from drills.changes.core.readiness import Check, Stage, Status
-from drills.changes.core.redundancy import redundancy_removed
-from drills.changes.core.wave_checks import is_named
+from drills.changes.core.patterns import is_named
+from drills.changes.core.readiness import Check, Stage, Status, being_worked_out
+from drills.changes.core.redundancy import RedundancyFacts, removed_by_any_wave
 from drills.changes.core.waves import PlannedWave
 from drills.changes.models import Change, Claim
 from fabricops.common import clock
 from topology.core.failures import Scenario
 from topology.core.safety.reasons import listed
-from topology.services.engines import engine_by_digest, engine_of
-from topology.services.faults import present_faults
+from topology.services.answers import Pending, ask_each
 
 
 def overlapping(change: Change, stage: Stage) -> list[Change]:
@@ -41,7 +38,7 @@ def claimed_names(change: Change) -> set[str]:
     return {name for wave in change.wave_list for name in (*wave.targets, *(f"device:{host}" for host in wave.hosts))}
 
 
-def checks(change: Change, stage: Stage, others: list[Change]) -> Iterator[Check]:
+def checks(change: Change, stage: Stage, others: list[Change], present: Scenario, *, wait: bool) -> Iterator[Check]:
     if others:
         yield Check("Other changes", "note", f"It is judged together with {', '.join(map(str, others))}.")
     else:
@@ -55,7 +52,13 @@ def checks(change: Change, stage: Stage, others: list[Change]) -> Iterator[Check
                 "Drills", "no-go", f"The drill of {drills[0]} is running.", "One failure at a time: wait for it."
             )
     yield from _classes(change, peers)
-    yield from _redundancy(change, stage, peers)
+    unrelated = [other for other in peers if change.related_to_id != other.pk and other.related_to_id != change.pk]
+    questions = [RedundancyFacts(present, waves_ahead(each)) for each in (change, *unrelated)]
+    found = ask_each(removed_by_any_wave, change.fabric.revision, questions, wait=wait)
+    if len(removed := [lines for lines in found if not isinstance(lines, Pending)]) < len(found):
+        yield being_worked_out("Redundancy")
+    else:
+        yield from _redundancy(change, stage, removed[0], dict(zip(unrelated, removed[1:], strict=True)))
 
 
 def _claims(change: Change) -> Iterator[Check]:
@@ -77,14 +80,12 @@ def _classes(change: Change, peers: list[Change]) -> Iterator[Check]:
                 yield Check("Classes", "no-go", reason, "Move the window, or record a class exception in the plan.")
 
 
-def _redundancy(change: Change, stage: Stage, peers: list[Change]) -> Iterator[Check]:
-    own = _removed_by(change)
-    for other in peers:
-        if change.related_to_id == other.pk or other.related_to_id == change.pk:
-            continue
+def _redundancy(change: Change, stage: Stage, own: list[str], unrelated: dict[Change, list[str]]) -> Iterator[Check]:
+    """The lists say what redundancy each change removes."""
+    for other, theirs in unrelated.items():
         status: Status = "note" if change.kind == Change.Kind.EMERGENCY else "no-go"
         remedy = f"Move the window, or mark this plan as related to {other}."
-        if theirs := _removed_by(other):
+        if theirs:
             yield Check("Redundancy", status, f"Unrelated work is frozen by {other}: {theirs[0]}", remedy)
         elif own:
             yield Check("Redundancy", status, f"{own[0]} That would freeze {other}, which is unrelated.", remedy)
@@ -98,18 +99,3 @@ def _redundancy(change: Change, stage: Stage, peers: list[Change]) -> Iterator[C
             reason = f"Not among the jobs that may run without redundancy: {', '.join(unlisted)}."
             remedy = "Let them end, or list them in the plan."
             yield Check("Jobs", "note" if stage in ("submit", "approve") else "no-go", reason, remedy)
-
-
-def _removed_by(change: Change) -> list[str]:
-    revision = change.fabric.revision
-    present = present_faults(change.fabric, engine_of(revision).failures)
-    question = msgspec.json.encode((present, waves_ahead(change)), order="sorted")
-    return _removed(revision.snapshot_id, question)
-
-
-@lru_cache(256)
-def _removed(digest: str, question: bytes) -> list[str]:
-    engine = engine_by_digest(digest)
-    present, waves = msgspec.json.decode(question, type=tuple[Scenario, list[PlannedWave]])
-    known = ([name for name in wave.targets if name in engine.failures] for wave in waves)
-    return list(dict.fromkeys(line for targets in known for line in redundancy_removed(engine, present, targets)))

@@ -15,8 +15,8 @@ from topology.services.engines import engine_of
 def checks(change: Change, only_wave: int | None) -> Iterator[Check]:
     steps = msgspec.convert(change.steps, list[Step])
     replacing = {step.wave for step in steps if isinstance(step, Act) and step.operation == "replace"}
-    for number, wave in enumerate(change.wave_list, 1):
-        if number in replacing and (number > change.waves_done if only_wave is None else number == only_wave):
+    for number, wave in change.waves_to_judge(only_wave):
+        if number in replacing:
             yield from check_optics(engine_of(change.fabric.revision).failures, wave.targets)
     if teams := {step.team for step in steps if isinstance(step, Handoff)}:
         staffed = Team.objects.filter(name__in=teams, members__is_active=True).values_list("name", flat=True)
