@@ -2,25 +2,54 @@
 
 import zipfile
 from datetime import datetime
-from typing import IO
+from typing import IO, NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from drills.changes.models import Change
 from drills.tickets.core.bundle import as_json
-from drills.tickets.models import Bundle
+from drills.tickets.core.export_verification import ABOUT, TABLE
 from drills.tickets.services.bundles import current_bundle
 from fabricops.accounts.models import User
 from fabricops.audit.models import Event
 from fabricops.audit.sealing import check_chain
 from fabricops.common import clock
 from fabricops.common.errors import InputError
-from fabricops.common.spreadsheet import write_csv
+from fabricops.web.columns import Columns, as_csv
 
-COLUMNS = (
-    "change title fabric purpose kind simulated state outcome run verdict overridden author approved_by ticket "
-    "created_at started_at closed_at plan_hash bundle digest"
-)
+
+class Row(NamedTuple):
+    change: Change
+    bundle: str
+    digest: str
+
+
+def _approvers(row: Row) -> list[str]:
+    approvals = row.change.reviews.filter(decision="approve", version__number=row.change.version)
+    return list(dict.fromkeys(approvals.values_list("reviewer__username", flat=True)))
+
+
+COLUMNS: Columns = {
+    "change": "change.pk",
+    **{name: f"change.{name}" for name in ("title", "fabric", "purpose", "kind", "simulated", "state", "outcome")},
+    "run": "change.run.state",
+    "verdict": lambda row: verdict_of(row.change),
+    "overridden": lambda row: bool(row.change.overrides.all()),
+    "author": "change.author",
+    "approved_by": _approvers,
+    "ticket": "change.external_id",
+    "created_at": "change.created_at",
+    "started_at": "change.run.started_at",
+    "closed_at": "change.closed_at",
+    "plan_hash": "change.plan_hash",
+    "bundle": "bundle",
+    "digest": "digest",
+}
+
+
+def verdict_of(change: Change) -> str:
+    """Only a drill has one."""
+    return change.drill.verdict if hasattr(change, "drill") else ""
 
 
 def changes_in(since: datetime, until: datetime) -> QuerySet[Change]:
@@ -36,35 +65,18 @@ def changes_in(since: datetime, until: datetime) -> QuerySet[Change]:
 
 def export_period(actor: User | None, since: datetime, until: datetime, output: IO[bytes]) -> int:
     """Write a ZIP with a table of the changes, each one's bundle, and the check of the audit log. Gives their count."""
-    changes, rows = changes_in(since, until), []
+    changes = changes_in(since, until)
+    numbers = list(changes.values_list("pk", flat=True))
     with zipfile.ZipFile(output, "w") as archive:
-        for pk in list(changes.values_list("pk", flat=True)):
-            change = changes.get(pk=pk)
-            bundle = current_bundle(change)
-            archive.writestr(f"bundles/{bundle.stem}.zip", bytes(bundle.content))
-            rows.append(_row(change, bundle))
-        archive.writestr("changes.csv", write_csv(COLUMNS.split(), rows))
-        about = {"since": since, "until": until, "changes": len(rows), "made_at": clock.now()}
+        archive.writestr(TABLE, as_csv((_add_bundle(archive, changes.get(pk=pk)) for pk in numbers), COLUMNS))
+        about = {"since": since, "until": until, "changes": len(numbers), "made_at": clock.now()}
         about |= {"made_for": actor and actor.username, "audit_log": check_chain()}
-        archive.writestr("export.json", as_json(about))
-    return len(rows)
+        archive.writestr(ABOUT, as_json(about))
+    return len(numbers)
 
 
-def _row(change: Change, bundle: Bundle) -> list[object]:
-    run, drill = change.run, getattr(change, "drill", None)
-    approvals = change.reviews.filter(decision="approve", version__number=change.version)
-    moments = [change.created_at, run.started_at if run else None, change.closed_at]
-    return [
-        *(change.pk, change.title, change.fabric.name, change.purpose, change.kind, _yes_no(change.simulated)),
-        *(change.state, change.outcome, run.state if run else "", drill.verdict if drill else ""),
-        _yes_no(change.overrides.exists()),
-        change.author.username,
-        ", ".join(dict.fromkeys(approvals.values_list("reviewer__username", flat=True))),
-        change.external_id,
-        *(moment.isoformat(timespec="seconds") if moment else "" for moment in moments),
-        *(change.plan_hash, f"bundles/{bundle.stem}.zip", bundle.digest),
-    ]
-
-
-def _yes_no(value: bool) -> str:
-    return "yes" if value else "no"
+def _add_bundle(archive: zipfile.ZipFile, change: Change) -> Row:
+    bundle = current_bundle(change)
+    name = f"bundles/{bundle.stem}.zip"
+    archive.writestr(name, bytes(bundle.content))
+    return Row(change, name, bundle.digest)

@@ -7,12 +7,13 @@ from django.utils import timezone
 from drills.tickets import downloads
 from drills.tickets.forms import PeriodForm
 from drills.tickets.models import Bundle
-from drills.tickets.services.export import changes_in
+from drills.tickets.services.export import changes_in, verdict_of
 from fabricops.common import clock
 from fabricops.web.columns import columns
 from fabricops.web.pages import Request, list_page, query_id
 
 DEFAULT_DAYS = 90
+SHOWN = "title kind state outcome driver external_id fabric__name run__state run__started_at drill__verdict"
 
 
 def report(request: Request, pk: int) -> HttpResponse:
@@ -25,31 +26,22 @@ def bundle(request: Request, pk: int) -> HttpResponse:
 
 def records(request: Request) -> HttpResponseBase:
     today = timezone.localdate(clock.now())
-    form = PeriodForm({"first_day": today - timedelta(days=DEFAULT_DAYS), "last_day": today, **request.GET.dict()})
+    usual = {"first_day": today - timedelta(days=DEFAULT_DAYS), "last_day": today}
+    form = PeriodForm({**usual, **request.GET.dict()}, initial=usual)
     if not form.is_valid():
-        return render(request, "tickets/records.html", {"form": form}, status=400)
+        return render(request, "tickets/records.html", {"filters": form}, status=400)
     period = _midnight(form.cleaned_data["first_day"]), _midnight(form.cleaned_data["last_day"] + timedelta(days=1))
-    if request.GET.get("export", "csv") != "csv":
+    if request.GET.get("export") == "zip":
         return downloads.export_response(request.user, *period)
     export = columns(
         "id title fabric kind state outcome simulated external_id",
         run="run.state",
+        verdict=verdict_of,
         started_at="run.started_at",
         overridden=lambda change: bool(change.overrides.all()),
     )
-    shown = [
-        "title",
-        "kind",
-        "state",
-        "outcome",
-        "driver",
-        "external_id",
-        "fabric__name",
-        "run__state",
-        "run__started_at",
-    ]
-    rows = changes_in(*period).select_related(None).select_related("fabric", "run").only(*shown).reverse()
-    return list_page(request, "tickets/records.html", rows, export, form=form)
+    rows = changes_in(*period).select_related(None).select_related("fabric", "run", "drill").only(*SHOWN.split())
+    return list_page(request, "tickets/records.html", rows.reverse(), export, filters=form)
 
 
 def _bundle(request: Request, pk: int) -> Bundle:

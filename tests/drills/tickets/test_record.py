@@ -68,6 +68,27 @@ def test_a_change_is_measured_wave_by_wave(people, fabric, time):
     assert json.loads(files["baseline.json"])["run"]["provenance"] == "simulated"
 
 
+def test_a_recovered_wave_does_not_vouch_for_the_fabric_while_the_next_is_out(people, fabric, time):
+    change = world.draft(people, fabric, targets=["spine4", "spine5"], canary=True, decisions="never", **BRIEF)
+
+    def evidence():
+        return BeautifulSoup(report_of(current_bundle(change)), "html.parser").select(".answer")[1]
+
+    run = play(world.start(people, change), time, until=lambda run: run.actions.filter(state="undone").exists())
+    play(run, time, until=world.is_out)
+    assert (len(checked(change).outages), evidence().select(".status-good")) == (1, [])
+    play(run, time)
+    assert "stable" in evidence().select_one(".status-good").text
+
+
+def test_the_list_of_records_gives_a_drills_verdict_beside_its_outcome(people, fabric, time, page):
+    change = world.draft_drill(people, fabric, driver="manual", targets=["spine4"])
+    world.play_confirming(world.start(people, change), time, people.author)
+    client = page(people.viewer)
+    assert "drill awaiting-trace" in client.get("/records/").text
+    assert '"awaiting-trace"' in client.get("/records/?export=csv").text
+
+
 def test_a_real_drill_is_verified_before_and_after_its_trace(people, fabric, time):
     change = world.draft_drill(people, fabric, driver="manual", targets=["spine4"])
     run = world.play_confirming(world.start(people, change), time, people.author)

@@ -39,6 +39,8 @@ class Command(BaseCommand):
             self.add_jobs_and_rules()
             self.submit_firmware_change()
             self.approve_optic_template()
+            # What tools print from here on is no part of the drill's evidence.
+            self.time.advance(1)
             demo_telemetry.add(self.admin, self.author, self.approver, self.fabric)
             demo_triage.add(self.admin, self.author, self.fabric)
         for name, password in passwords.items():
