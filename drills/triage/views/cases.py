@@ -25,7 +25,7 @@ def overview(request: Request) -> HttpResponse:
     if len(fabrics) == 1:
         return redirect("triage", fabrics[0].pk)
     counts = Counter(Case.objects.filter(closed_at=None).values_list("fabric", flat=True))
-    assessed = dict(Assessment.objects.values_list("fabric", "assessed_at"))
+    assessed = {each.fabric_id: each for each in Assessment.objects.defer("ranking", "coverage")}
     rows = [(fabric, counts[fabric.pk], assessed.get(fabric.pk)) for fabric in fabrics]
     return render(request, "triage/overview.html", {"rows": rows})
 
@@ -34,6 +34,7 @@ def triage(request: Request, pk: int) -> HttpResponse:
     fabric = fabric_or_404(pk)
     assessment = Assessment.objects.filter(fabric=fabric).first()
     ranked = assessment.ranked_hosts if assessment else []
+    sick = [row for row in ranked if row.symptoms]
     urgency: list[str] = list(RECOMMENDATIONS)
     cases = fabric.cases.filter(closed_at=None).select_related("change").defer("evidence", "change__steps")
     ordered = sorted(cases, key=lambda case: urgency.index(case.recommendation))
@@ -41,7 +42,8 @@ def triage(request: Request, pk: int) -> HttpResponse:
         "fabric": fabric,
         "assessment": assessment,
         "closed": fabric.cases.exclude(closed_at=None).order_by("-closed_at")[:CLOSED_SHOWN],
-        "sick": [row for row in ranked if row.symptoms][:PAGE_SIZE],
+        "sick": sick[:PAGE_SIZE],
+        "sick_not_shown": len(sick[PAGE_SIZE:]),
         "states": Counter(row.state for row in ranked).items(),
     }
     export = columns("id title kind recommendation targets jobs simulated opened_at seen_at change_id")

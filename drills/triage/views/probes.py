@@ -1,8 +1,10 @@
+from django.db.models import Case, Prefetch, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from drills.triage.core.acceptance import VERDICTS
 from drills.triage.forms import ProbeForm
 from drills.triage.models import Probe, ProbeRound
 from drills.triage.services import probes, rounds
@@ -10,11 +12,13 @@ from fabricops.web.columns import columns
 from fabricops.web.pages import Request, form_page, list_page, posted
 from topology.views.fabrics import fabric_or_404
 
+WORST_FIRST = Case(*(When(verdict=verdict, then=place) for place, verdict in enumerate(VERDICTS)))
+
 
 def probe_list(request: Request, pk: int) -> HttpResponse:
     fabric = fabric_or_404(pk)
-    rows = [(probe, probe.rounds.first()) for probe in fabric.probes.all()]
-    return render(request, "triage/probes.html", {"fabric": fabric, "rows": rows})
+    last = Prefetch("rounds", ProbeRound.objects.defer("racks", "suspects")[:1], "last_rounds")
+    return render(request, "triage/probes.html", {"fabric": fabric, "probes": fabric.probes.prefetch_related(last)})
 
 
 def probe_page(request: Request, pk: int) -> HttpResponse:
@@ -60,4 +64,4 @@ def round_page(request: Request, pk: int) -> HttpResponse:
         "started": results.exclude(started_at=None).count(),
     }
     export = columns("host peer rail verdict gbps share detail", simulated=lambda _: probe_round.simulated)
-    return list_page(request, "triage/round.html", results.order_by("verdict", "id"), export, **context)
+    return list_page(request, "triage/round.html", results.order_by(WORST_FIRST, "id"), export, **context)

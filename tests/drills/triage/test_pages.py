@@ -68,3 +68,8 @@ def test_monitoring_is_checked_scheduled_and_reports_a_prometheus_that_is_down(p
         assessing.publish_due_assessments()
     assert published == [("triage.assess", rails.pk)] * 2
     assert "does not answer" in assessing.assess(None, rails).problems[0]
+
+
+def test_the_overview_does_not_pass_off_unread_counters_as_no_cases(people, rails, fabric, page):
+    assessing.assess(None, rails)
+    assert "no fresh counters" in page(people.viewer).get("/triage/").text

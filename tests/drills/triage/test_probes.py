@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchmarks.load.history import count_queries
 from drills.runbooks.models import Connector
 from drills.telemetry.services.baselines import baseline_from_outputs
 from drills.triage.models import Probe, ProbeRound
@@ -175,3 +176,13 @@ def test_through_the_page_and_the_api(bench, people, rails, page, api):
     results = client.get(f"/api/v1/probe-rounds/{started['id']}/results/").json()["results"]
     assert [(result["gbps"], result["verdict"]) for result in results] == [(392, "passed"), (None, "unknown")]
     assert client.post("/api/v1/probes/", form | {"fabric": rails.pk}).status_code == 201
+
+
+def test_the_list_shows_each_probes_last_round_in_a_fixed_number_of_queries(bench, rails, people, page):
+    client, url, probe = page(people.viewer), f"/fabrics/{rails.pk}/probes/", bench.probe()
+    before = count_queries(client, url)
+    older, newer = (ProbeRound.objects.create(probe=probe, fabric=rails, finished_at=clock.now()) for _ in range(2))
+    bench.probe(name="another")
+    shown = client.get(url).text
+    assert [text in shown for text in (older.get_absolute_url(), newer.get_absolute_url(), "never run")] == [0, 1, 1]
+    assert count_queries(client, url) <= before
