@@ -71,13 +71,16 @@ def main() -> None:
 
 
 def _run_stateful_command() -> None:
+    from django.core.exceptions import ImproperlyConfigured, ValidationError
     from django.core.management import execute_from_command_line
     from django.db import OperationalError, ProgrammingError
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "fabricops.settings")
     try:
         execute_from_command_line(["fabricops", *sys.argv[1:]])
-    except FabricOpsError as error:
+    except (FabricOpsError, ImproperlyConfigured) as error:
         sys.exit(f"Error: {error}")
+    except ValidationError as error:
+        sys.exit(f"Error: {' '.join(error.messages)}")
     except (OperationalError, ProgrammingError) as error:
         sys.exit(f"Error: the database is not ready: {error}\nIf it is new or old, run `fabricops migrate` first.")

@@ -1,20 +1,31 @@
 """Settings. What a site may change comes from the environment; docs/deployment.md lists it."""
 
 import os
+from collections.abc import Callable
 from importlib.machinery import PathFinder
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from fabricops.home import find_home, secret_key
 from fabricops.server.log_settings import logging_settings
 from fabricops.web import api_settings
 
+Value = TypeVar("Value")
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 HOME = find_home()
+
+
+def _parsed(name: str, parse: Callable[[str], Value], default: str) -> Value:
+    try:
+        return parse(os.environ.get(name) or default)
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} cannot be read: {error}") from error
+
 
 GIVEN_SECRET_KEY = os.environ.get("FABRICOPS_SECRET_KEY", "")
 SECRET_KEY = GIVEN_SECRET_KEY or secret_key(HOME)
@@ -168,10 +179,12 @@ if SENDS_EMAIL:
 DEFAULT_FROM_EMAIL = env.str("FABRICOPS_EMAIL_FROM", default="fabricops@localhost")
 EMAIL_TIMEOUT = 10
 # Loopback and link-local networks that webhooks and ticket systems may be on, such as 127.0.0.0/8.
-ALLOWED_DESTINATIONS = [ip_network(each.strip()) for each in env.list("FABRICOPS_ALLOWED_DESTINATIONS", default=[])]
+ALLOWED_DESTINATIONS = _parsed(
+    "FABRICOPS_ALLOWED_DESTINATIONS", lambda text: [ip_network(each) for each in text.replace(",", " ").split()], ""
+)
 
 HEARTBEAT_URL = env.str("FABRICOPS_HEARTBEAT_URL", default="")
-SAMPLE_DAYS = env.int("FABRICOPS_SAMPLE_DAYS", default=90)
+SAMPLE_DAYS = _parsed("FABRICOPS_SAMPLE_DAYS", int, "90")
 
 MAX_UPLOAD_BYTES = 128 * 2**20
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_UPLOAD_BYTES

@@ -1,4 +1,5 @@
 from django import forms
+from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpResponse
@@ -34,10 +35,14 @@ def edit_team(request: Request, pk: int | None = None) -> HttpResponse:
 
 
 def profile(request: Request) -> HttpResponse:
+    def save(values: dict) -> None:
+        services.save_profile(request.user, values)
+        messages.success(request, "Saved your account.")
+
     return form_page(
         request,
         ProfileForm(*posted(request), instance=User.objects.get(pk=request.user.pk)),
-        lambda values: services.save_profile(request.user, values),
+        save,
         title=f"Account: {request.user}",
         back=reverse("profile"),
         role=Role.VIEWER,
@@ -47,15 +52,12 @@ def profile(request: Request) -> HttpResponse:
 
 
 def change_password(request: Request) -> HttpResponse:
+    def save(values: dict) -> None:
+        update_session_auth_hash(request, services.set_password(request.user, values["new_password1"]))
+        messages.success(request, "Changed your password.")
+
     form: forms.BaseForm = PasswordChangeForm(request.user, *posted(request))
-    return form_page(
-        request,
-        form,
-        lambda values: update_session_auth_hash(request, services.set_password(request.user, values["new_password1"])),
-        title="Change password",
-        back=reverse("profile"),
-        role=Role.VIEWER,
-    )
+    return form_page(request, form, save, title="Change password", back=reverse("profile"), role=Role.VIEWER)
 
 
 def new_token(request: Request) -> HttpResponse:

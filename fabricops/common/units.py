@@ -29,4 +29,4 @@ def format_share(share: float | None) -> str:
 def format_gbps(gbps: float | None) -> str:
     if gbps is None:
         return "unknown"
-    return f"{gbps:,.0f}" if gbps >= 1000 else f"{round(gbps, 1):g}"
+    return f"{gbps:,.0f}" if gbps >= 1000 else f"{round(gbps, 1 if gbps >= 1 else 3):g}"

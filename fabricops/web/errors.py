@@ -2,7 +2,7 @@
 
 from fabricops.common.errors import FabricOpsError, ForbiddenError, InputError
 
-STATUS_BY_CODE = {"invalid": 400, "forbidden": 403, "stale": 412, "key_reused": 422}
+STATUS_BY_CODE = {"stale": 412, "key_reused": 422}
 
 
 def status_of(error: FabricOpsError) -> int:

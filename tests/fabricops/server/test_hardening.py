@@ -10,6 +10,11 @@ def test_the_deployment_check_is_clean_behind_a_proxy_and_only_there(tmp_path):
     assert "security.W012" in Site(tmp_path).command(*check, "--tag", "security").stderr
 
 
+def test_a_setting_that_cannot_be_read_is_named(tmp_path):
+    done = Site(tmp_path, FABRICOPS_ALLOWED_DESTINATIONS="::1, 127.0.0.1/8").command("checkaudit")
+    assert done.stderr == "Error: FABRICOPS_ALLOWED_DESTINATIONS cannot be read: 127.0.0.1/8 has host bits set\n"
+
+
 def test_pages_errors_and_static_files_carry_the_policy(demo_site):
     for path in ("/login/", "/nowhere/", "/api/v1/runs/", "/static/fabricops/icon.svg"):
         assert "script-src 'self'" in httpx.get(demo_site.url + path).headers["Content-Security-Policy"].split("; ")
