@@ -36,7 +36,7 @@ def as_file(document):
 
 
 def import_fabric(user, document=None):
-    return analysed(revisions.import_fabric(user, as_file(document or hall()), "hall.json")).fabric
+    return analysed(import_revision(user, None, as_file(document or hall()), "hall.json")).fabric
 
 
 def import_revision(user, fabric, content, filename):

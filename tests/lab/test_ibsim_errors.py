@@ -6,16 +6,16 @@ from datetime import timedelta
 from drills.telemetry.services.outputs import store_output
 from drills.triage.services.assessing import assess
 from fabricops.common import clock
+from tests import world
 from tests.lab.test_ibsim_capture import Simulator, eventually
 from tests.topology.core.formats.captures import rail_lab
-from topology.services.revisions import import_fabric
 
 
 def test_injected_errors_are_traced_to_the_right_cables(people, tmp_path):
     lab = rail_lab(first_guid=0x0002C90300100000)
     with ExitStack() as stack:
         simulator = Simulator(lab, tmp_path, stack)
-        fabric = import_fabric(people.author, simulator.output(["ibnetdiscover"]), "live.txt").fabric
+        fabric = world.import_revision(people.author, None, simulator.output(["ibnetdiscover"]), "live.txt").fabric
 
         def inject(chip, port, counter, value):
             simulator.type(f'PerformanceSet "{lab[chip].label}"[{port}] PortCounters.{counter}={value}')

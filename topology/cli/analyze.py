@@ -8,8 +8,8 @@ import click
 
 from fabricops.common.terminal import json_option, print_json, print_table, progress_bar
 from fabricops.common.units import format_gbps, format_share
-from topology.cli.files import fabric_input
-from topology.cli.whatif import floor_option, format_bracket, print_warnings
+from topology.cli.files import fabric_input, floor_option
+from topology.cli.output import format_bracket, print_warnings
 from topology.core.capacity.engine import Engine
 from topology.core.figures import Figures
 from topology.core.formats import Reading

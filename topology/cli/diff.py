@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from fabricops.common.terminal import json_option, print_json, print_table
-from topology.cli.files import FILE, FOUND_EXIT_CODE, column_option, print_warnings, read_files, strict_option
+from topology.cli.files import FILE, FOUND_EXIT_CODE, column_option, read_files, strict_option
+from topology.cli.output import print_warnings
 from topology.core.drift import compare
 
 
@@ -19,7 +20,7 @@ def command(design: Path, actual: list[Path], columns: dict[str, str], strict: b
     """Compare a fabric with its design: missing, added, moved, miscabled and slow links, and firmware."""
     planned, found = (read_files(files, None, (), columns) for files in ([design], actual))
     drift = compare(planned.fabric, found.fabric)
-    print_warnings(found)
+    print_warnings([*(f"in the design: {warning}" for warning in planned.warnings), *found.warnings])
     if as_json:
         print_json(
             {

@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
-from fabricops.common.terminal import printable
+from fabricops.common.units import format_share, parse_share
 from topology.cli.output import reserve_stdout
 from topology.core.formats import FORMATS, Reading, read_path
 from topology.core.formats.reading import file_content
+from topology.core.verdict import DEFAULT_FLOOR
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 # Bad input exits with 1, and bad usage with 2.
@@ -67,11 +68,6 @@ def read_files(
     return reading
 
 
-def print_warnings(reading: Reading) -> None:
-    for warning in reading.warnings:
-        click.echo(f"Warning: {printable(warning)}", err=True)
-
-
 def _columns(_context: click.Context, _option: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
     if any("=" not in pair for pair in pairs):
         raise click.BadParameter("write it as FIELD=HEADING, such as a='From switch'")
@@ -86,4 +82,12 @@ column_option = click.option(
     metavar="FIELD=HEADING",
     callback=_columns,
     help="Which column of a cable plan or an inventory holds a field. Repeatable.",
+)
+floor_option = click.option(
+    "--floor",
+    default=format_share(DEFAULT_FLOOR),
+    show_default=True,
+    metavar="SHARE",
+    callback=lambda _context, _option, text: parse_share(text),
+    help="The share of healthy capacity that must be left.",
 )

@@ -1,7 +1,22 @@
-"""Keeps standard output for a command's answer."""
+"""Standard output has a command's answer, and standard error all else."""
 
 import os
 import sys
+from collections.abc import Iterable
+
+import click
+
+from fabricops.common.terminal import printable
+from topology.core.figures import Bracket
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {printable(warning)}", err=True)
+
+
+def format_bracket(bracket: Bracket | None) -> str:
+    return "unknown" if bracket is None else str(bracket)
 
 
 def reserve_stdout() -> None:

@@ -6,20 +6,22 @@ import msgspec
 from fabricops.common.errors import InputError
 from fabricops.common.hostlists import fold_hosts
 from fabricops.common.terminal import json_option, print_json, print_table, printable, progress_bar
-from fabricops.common.units import format_share, parse_share
-from topology.cli.files import fabric_input
+from fabricops.common.units import format_share
+from topology.cli.files import fabric_input, floor_option
+from topology.cli.output import print_warnings
 from topology.core.capacity.engine import Engine
 from topology.core.failures import INTACT
 from topology.core.formats import Reading
 from topology.core.planner import ImpossiblePlanError, Wave, WavePlan, plan_waves
-from topology.core.safety.reasons import counted
 from topology.core.targets import expand_targets
+from topology.core.verdict import notes
+from topology.core.wording import counted
 
 
 @click.command("plan")
 @fabric_input
 @click.option("--targets", multiple=True, required=True, metavar="GLOB", help="spine*, spine[01-04], link:leaf01:5…")
-@click.option("--floor", default="75%", show_default=True, help="The share of healthy capacity to keep.")
+@floor_option
 @click.option("--reserve", metavar="KIND_OR_ROLE", help="Keep the floor even with one more failure of this kind.")
 @click.option("--fail", "down", multiple=True, metavar="NAME", help="Something that is down already. Repeatable.")
 @click.option("--canary", is_flag=True, help="Take the first target first, and alone.")
@@ -29,7 +31,7 @@ from topology.core.targets import expand_targets
 def command(
     reading: Reading,
     targets: tuple[str, ...],
-    floor: str,
+    floor: float,
     reserve: str | None,
     down: tuple[str, ...],
     canary: bool,
@@ -40,12 +42,14 @@ def command(
     """Split targets into the fewest waves that harm no host and keep the floor."""
     engine = Engine(reading.fabric)
     names = expand_targets(engine.failures, targets)
+    warnings = [*reading.warnings, *notes(engine.fabric, engine.healthy)]
+    print_warnings(warnings)
     try:
         with progress_bar("Planning", len(names)) as advance:
             plan = plan_waves(
                 engine,
                 names,
-                floor=parse_share(floor),
+                floor=floor,
                 reserve=reserve,
                 present=INTACT.failing(expand_targets(engine.failures, down)) if down else INTACT,
                 canary=canary,
@@ -57,7 +61,7 @@ def command(
         hint = " Add --empty-hosts to plan that." if error.hosts_to_empty else ""
         raise InputError(printable(f"{error}{hint}")) from error
     if as_json:
-        print_json(_as_dict(plan))
+        print_json(_as_dict(plan) | {"warnings": warnings})
     else:
         _print(plan)
 

@@ -3,26 +3,16 @@
 import click
 import msgspec
 
-from fabricops.common.errors import InputError
-from fabricops.common.terminal import json_option, print_json, print_table, printable
-from fabricops.common.units import format_gbps, format_share, parse_share
-from topology.cli.files import fabric_input
+from fabricops.common.terminal import json_option, print_json, print_table
+from fabricops.common.units import format_gbps, format_share
+from topology.cli.files import fabric_input, floor_option
+from topology.cli.output import format_bracket, print_warnings
 from topology.core.capacity.engine import Engine, Explanation
 from topology.core.failures import Scenario
-from topology.core.figures import Bracket, Figures
+from topology.core.figures import Figures
 from topology.core.formats import Reading
-from topology.core.verdict import DEFAULT_FLOOR, Impact, notes
-
-MAX_NAMES_SHOWN = 4
-
-floor_option = click.option(
-    "--floor",
-    default=format_share(DEFAULT_FLOOR),
-    show_default=True,
-    metavar="SHARE",
-    callback=lambda _context, _option, text: parse_share(text),
-    help="The least share of the healthy figures at which jobs may stay.",
-)
+from topology.core.verdict import Impact, notes
+from topology.core.wording import some
 
 
 @click.command("whatif")
@@ -34,7 +24,7 @@ floor_option = click.option(
 def command(reading: Reading, failed: tuple[str, ...], slow: tuple[str, ...], floor: float, as_json: bool) -> None:
     """Show what is left of a fabric after some failures. Repeat --fail and --slow for several."""
     engine = Engine(reading.fabric)
-    scenario = Scenario(failed=frozenset(failed), slow_gbps=dict(map(_slow_link, slow)))
+    scenario = Scenario(failed=frozenset(failed), slow_gbps=engine.failures.slow_rates(slow))
     impact = engine.impact(scenario, floor, thorough=True)
     explanation = engine.explain(scenario)
     warnings = [*reading.warnings, *notes(engine.fabric, engine.healthy)]
@@ -49,25 +39,6 @@ def command(reading: Reading, failed: tuple[str, ...], slow: tuple[str, ...], fl
         click.echo()
         print_table(_explanation_rows(explanation))
     print_warnings(warnings)
-
-
-def print_warnings(warnings: list[str]) -> None:
-    for warning in warnings:
-        click.echo(f"Warning: {printable(warning)}", err=True)
-
-
-def format_bracket(bracket: Bracket | None) -> str:
-    return "unknown" if bracket is None else str(bracket)
-
-
-def _slow_link(text: str) -> tuple[str, float]:
-    name, _, rate = text.rpartition("=")
-    try:
-        if name:
-            return name, float(rate)
-    except ValueError:
-        pass
-    raise InputError(f"--slow '{text}': write it as link:DEVICE:PORT=GBPS, such as link:leaf01:5=200")
 
 
 def _figure_rows(impact: Impact, healthy: Figures) -> list[list[object]]:
@@ -93,7 +64,7 @@ def _explanation_rows(explanation: Explanation) -> list[tuple[str, object]]:
     cut, leaf, rail = explanation.cut, explanation.worst_leaf, explanation.worst_rail
     ratio = explanation.oversubscription
     rows = {
-        "Smallest cut found": cut and f"hosts {_some(cut.hosts)}, over {_some(cut.links)}",
+        "Smallest cut found": cut and f"hosts {some(cut.hosts) or 'none'}, over {some(cut.links) or 'none'}",
         "No cut is under low": explanation.proof,
         "No legal path joins": explanation.unroutable_pair and " and ".join(explanation.unroutable_pair),
         "ECMP is limited by": explanation.ecmp_limiting_link,
@@ -104,8 +75,3 @@ def _explanation_rows(explanation: Explanation) -> list[tuple[str, object]]:
         "Disjoint paths left": explanation.disjoint_paths,
     }
     return [(label, value) for label, value in rows.items() if value is not None]
-
-
-def _some(names: tuple[str, ...]) -> str:
-    shown = ", ".join(names[:MAX_NAMES_SHOWN]) or "none"
-    return f"{shown} and {len(names) - MAX_NAMES_SHOWN:,} more" if len(names) > MAX_NAMES_SHOWN else shown

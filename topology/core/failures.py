@@ -75,6 +75,19 @@ class FailureIndex:
             raise InputError(f"{self.fabric.name} has no '{name}'. {self._hint(name)}")
         return self.fabric.links[self.link_indexes[name]].failure_name if name in self.link_indexes else name
 
+    def slow_rates(self, texts: Iterable[str]) -> dict[str, float | None]:
+        """Read each `link:DEVICE:PORT=GBPS`. A link that is named twice keeps the lower rate."""
+        rates: dict[str, float] = {}
+        for text in texts:
+            name, _, rate = text.rpartition("=")
+            try:
+                gbps = float(rate if name else "")
+            except ValueError:
+                raise InputError(f"'{text}' is not a slow link; write it as link:DEVICE:PORT=GBPS") from None
+            name = self.canonical(name.strip())
+            rates[name] = min(gbps, rates.get(name, gbps))
+        return dict(rates)
+
     def kind_of(self, name: str) -> str:
         """A device's role, `link`, or a domain's kind."""
         kind, _, rest = name.partition(":")

@@ -8,11 +8,13 @@ import msgspec
 from topology.core.capacity.engine import Engine
 from topology.core.fabric import SWITCH_TIERS
 from topology.core.failures import INTACT, Scenario
+from topology.core.groups import grouped, interleaved
 from topology.core.safety.budget import evaluation_budget
-from topology.core.safety.likeness import Likeness, grouped, interleaved
-from topology.core.safety.reasons import counted, explain, listed
+from topology.core.safety.likeness import Likeness
+from topology.core.safety.reasons import explain, listed
 from topology.core.safety.rule import Outcome, Rule, worst_of
 from topology.core.verdict import DEFAULT_FLOOR
+from topology.core.wording import counted
 
 # For each role, how many choices of switches a proof may take.
 MAX_CHOICES = 300

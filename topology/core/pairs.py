@@ -12,8 +12,8 @@ from topology.core.capacity.engine import Engine
 from topology.core.failures import INTACT
 from topology.core.figures import Figures
 from topology.core.findings.redundancy import Redundancy
+from topology.core.groups import grouped, interleaved
 from topology.core.safety.budget import evaluation_budget
-from topology.core.safety.likeness import grouped, interleaved
 from topology.core.verdict import DEFAULT_FLOOR, WORST_FIRST, Impact, judge
 
 Names = tuple[str, str]

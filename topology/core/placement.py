@@ -11,12 +11,14 @@ from fabricops.common.errors import InputError
 from fabricops.common.units import format_share
 from topology.core.capacity.engine import Engine
 from topology.core.failures import INTACT, Scenario
+from topology.core.groups import grouped, interleaved
 from topology.core.jobs import Pattern, collective_rate_gbps
 from topology.core.safety.budget import evaluation_budget
-from topology.core.safety.likeness import Likeness, grouped, interleaved
-from topology.core.safety.reasons import counted, listed
+from topology.core.safety.likeness import Likeness
+from topology.core.safety.reasons import listed
 from topology.core.safety.reserve import reserve_names
 from topology.core.verdict import is_under
+from topology.core.wording import counted
 
 Level = Literal["leaf-group", "pod", "fabric"]
 

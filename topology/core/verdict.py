@@ -115,14 +115,14 @@ def notes(fabric: Fabric, healthy: Figures) -> list[str]:
             f"Even when intact, the fabric is in parts, and hosts outside the largest are lost: {healthy.hosts_lost:,}."
         )
     if not healthy.routable and fabric.allows_detours:
-        found.append("Even when intact and with `detours`, the fabric is not routable: only hosts join its parts.")
+        found.append("Even when intact and with 'detours', the fabric is not routable: only hosts join its parts.")
     elif not healthy.routable:
         found.append(
             "Even when intact, the fabric is not routable: some hosts have no path that goes up and then down. "
-            "Check the roles or, if routes may turn up again or join switches of one role, set `detours: true`."
+            "Check the roles or, if routes may turn up again or join switches of one role, set 'detours: true'."
         )
     if healthy.bisection_gbps is None and fabric.hosts:
         found.append(
-            "Some links have no rate, so the rates that depend on them are unknown. Give each link its `gbps`."
+            "Some links have no rate, so the rates that depend on them are unknown. Give each link its 'gbps'."
         )
     return found

@@ -12,13 +12,8 @@ from topology.core.overlay import apply_overlay
 from topology.core.overlay.corrections import FILENAME, Correction, as_overlay, service_as_overlay
 from topology.models import Fabric, Overlay, Revision
 from topology.services.engines import engine_of
-from topology.services.reading import File, Submission
+from topology.services.reading import Submission
 from topology.services.revising import new_capture, revise
-
-
-def import_fabric(actor: User, content: bytes, filename: str, *, name: str = "", format: str = "") -> Revision:
-    """Make a new fabric from one file."""
-    return import_capture(actor, Submission([File(content, filename)], format), name=name)
 
 
 def import_capture(actor: User, submission: Submission, fabric: Fabric | None = None, *, name: str = "") -> Revision:

@@ -26,7 +26,6 @@ def hold(actor: User, files: Sequence[File], **options: Any) -> Upload:
         with suppress(ColumnMappingError):
             Submission(files, upload.format).read()
     with transaction.atomic():
-        expire_uploads()
         upload.save()
         for content, filename in files:
             UploadedFile.objects.create(upload=upload, content=content, filename=filename[:255])

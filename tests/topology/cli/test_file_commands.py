@@ -15,6 +15,7 @@ def run(tmp_path, monkeypatch):
     files = {"design.txt": lab.ibnetdiscover(), "plane2.txt": rail_lab(first_guid=0xBB0000000000).ibnetdiscover()}
     lab.unplug(lab["leaf1-1"], 5)
     files |= {"today.txt": lab.iblinkinfo(), "racks.csv": "Name,Rack\nspine1,r1\nspine9,r2\n"}
+    files["part.txt"] = "ibwarn: Connection timed out\n" + files["design.txt"]
     files["plan.csv"] = PLAN.replace("From device", "Von")
     for name, text in files.items():
         (tmp_path / name).write_text(text)
@@ -57,9 +58,27 @@ def test_diff_gives_the_present_faults(run):
 
 
 def test_lint_fails_only_when_strict(run):
-    assert "single-homed-switch" in run("lint today.txt").stdout
+    header, first, *_ = run("lint today.txt").stdout.splitlines()
+    assert (header.split(), first.split()[0]) == (["Rule", "Finding"], "single-homed-switch")
     assert [run(f"lint today.txt {flag}").exit_code for flag in ("", "--strict")] == [0, 3]
 
 
 def test_a_missing_file_is_named(run):
     assert "nothing.txt: No such file" in run("inspect nothing.txt").stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "plan part.txt --targets spine1 --floor 10%",
+        "whatif part.txt",
+        "analyze part.txt",
+        "lint part.txt",
+        "convert part.txt",
+        "diff design.txt part.txt",
+        "diff part.txt design.txt",
+    ],
+)
+def test_no_answer_hides_that_a_capture_is_partial(run, line):
+    result = run(line)
+    assert (result.exit_code, "looks like part of a fabric" in result.stderr) == (0, True)

@@ -24,3 +24,7 @@ def test_a_link_has_one_name_from_either_end():
 def test_a_bare_device_name_gets_a_hint():
     with pytest.raises(InputError, match="Did you mean device:s0"):
         INDEX.down(["s0"])
+
+
+def test_a_link_that_is_slow_from_both_ends_keeps_the_lower_rate():
+    assert INDEX.slow_rates(["link:s0:1=10", "link:l0:3 = 50"]) == {"link:l0:3": 10}

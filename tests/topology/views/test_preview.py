@@ -79,5 +79,8 @@ def test_an_upload_is_private_and_does_not_stay(browser, people, page, time):
     url = send(browser)
     assert page(people.admin).get(url).status_code == 404
     time.advance(uploads.KEEP_S + 1)
-    browser.post(f"{send(browser)}discard/")
+    fresh = send(browser)
+    uploads.expire_uploads()
+    assert (browser.get(url).status_code, browser.get(fresh).status_code) == (404, 200)
+    browser.post(f"{fresh}discard/")
     assert Upload.objects.count() == 0

@@ -2,7 +2,7 @@
 
 from topology.core.drift import Drift
 from topology.core.fabric import Fabric
-from topology.core.formats.reading import counted, some
+from topology.core.wording import counted, some
 
 # With fewer of the links than this, a capture more likely missed a part than that the part is gone.
 LEAST_SHARE_OF_LINKS = 0.9

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from topology.core.fabric import Fabric
-from topology.core.inference.groups import connected_groups
+from topology.core.groups import connected_groups
 from topology.core.inference.layout import cabled_pods
 from topology.core.inference.wiring import natural_key
 

@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 
 from topology.core.failures import Down
 from topology.core.findings.redundancy import Redundancy
+from topology.core.groups import grouped
 from topology.core.management import ServiceRisk
-from topology.core.safety.likeness import grouped
-from topology.core.safety.reasons import counted, listed
+from topology.core.safety.reasons import listed
 from topology.core.verdict import is_under
+from topology.core.wording import counted
 
 FindingKind = Literal["shared-feed", "shared-uplinks", "shared-switches", "shared-instances", "single-instance"]
 

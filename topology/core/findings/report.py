@@ -10,10 +10,11 @@ from topology.core.capacity.engine import Engine
 from topology.core.figures import Figures
 from topology.core.findings.detect import FindingKind, Sighting, in_services, in_structure, tell
 from topology.core.findings.redundancy import Redundancy
+from topology.core.groups import grouped
 from topology.core.management import ServiceRisk, service_risks
-from topology.core.safety.likeness import grouped
-from topology.core.safety.reasons import counted, listed
+from topology.core.safety.reasons import listed
 from topology.core.verdict import DEFAULT_FLOOR, Impact, judge
+from topology.core.wording import counted
 
 Severity = Literal["critical", "warning", "note"]
 

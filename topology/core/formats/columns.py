@@ -79,7 +79,7 @@ def cell(row: Row, index: int | None) -> str:
     return "" if text.lower() in BLANKS else text
 
 
-def listed(text: str) -> list[str]:
+def names_in(text: str) -> list[str]:
     return [name for part in re.split(r"[;,|]| [/+&] ", text) if (name := part.strip())]
 
 

@@ -2,9 +2,10 @@
 
 import re
 
-from topology.core.formats.reading import Notes, counted, some
+from topology.core.formats.reading import Notes
 from topology.core.inference import names
 from topology.core.inference.wiring import Node, Wiring
+from topology.core.wording import counted, some
 
 OUT_OF_BAND = re.compile(r"(?<![a-z])(oob|ipmi|bmc|console|pdu)(?![a-z])|out.of.band", re.IGNORECASE)
 MANAGEMENT = re.compile(r"mgmt|management", re.IGNORECASE)

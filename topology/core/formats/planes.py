@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from topology.core.fabric import Device, Fabric, Instance, Link, Needs, Service
-from topology.core.formats.reading import Notes, Reading, counted, naming_file
-from topology.core.inference.groups import connected_groups
+from topology.core.formats.reading import Notes, Reading, naming_file
+from topology.core.groups import connected_groups
 from topology.core.inference.routes import infer_detours
 from topology.core.inference.shape import check_shape
 from topology.core.inference.wiring import Node, Wiring
+from topology.core.wording import counted
 
 
 def merge_planes(readings: Sequence[Reading]) -> Reading:

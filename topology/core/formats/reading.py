@@ -1,7 +1,7 @@
 """What goes into a reader, and what comes out."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
@@ -14,6 +14,7 @@ from fabricops.common.documents import load_document
 from fabricops.common.errors import InputError
 from fabricops.common.text import decode_text
 from topology.core.fabric import Fabric
+from topology.core.wording import counted
 
 # A fabric of 131,072 GPUs is about 50 MiB as a fabric file, and 70 MiB as ibnetdiscover prints it.
 MAX_BYTES = 256 * 2**20
@@ -121,16 +122,6 @@ def naming_file(filename: str) -> Iterator[None]:
         if not str(error).startswith((f"{filename}:", f"{filename} ")):
             error.args = (f"{filename}: {error}",)
         raise
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith(("ch", "s")) else "s")
-
-
-def some(names: Iterable[str], most: int = 4) -> str:
-    """A few of the names, for a sentence."""
-    listed: Sequence[str] = sorted(names)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
 
 
 def _gunzip(content: bytes, filename: str) -> bytes:

@@ -8,9 +8,9 @@ from ClusterShell.RangeSet import RangeSet
 
 from fabricops.common.errors import InputError
 from topology.core.fabric import Fabric
-from topology.core.formats.reading import some
-from topology.core.inference.groups import connected_groups
+from topology.core.groups import connected_groups
 from topology.core.inference.wiring import natural_key
+from topology.core.wording import some
 
 UNFIT = re.compile(r"[^A-Za-z0-9_.-]+")
 NUMBERED = re.compile(r"(.*[^0-9])([0-9]{1,9})")

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 
 from topology.core.fabric import Instance, Role, Service
-from topology.core.formats.reading import Notes, counted, some
+from topology.core.formats.reading import Notes
 from topology.core.inference import names
 from topology.core.inference.wiring import Node, Wiring, natural_key
+from topology.core.wording import counted, some
 
 SUBNET_MANAGER = "subnet-manager"
 # A word that nearly every host has is the cluster's name, not a role.

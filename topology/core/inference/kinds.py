@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 
-from topology.core.formats.reading import Notes, counted, some
+from topology.core.formats.reading import Notes
 from topology.core.inference import names
 from topology.core.inference.wiring import Node, Wiring
+from topology.core.wording import counted, some
 
 MOST_HOST_PORTS = 18
 HOST_PORT = re.compile(r"(mlx|hca|nic|ib[0-9ps]|ib port|en[ops][0-9]|rdma|bond|cx[0-9]|gpu)", re.IGNORECASE)

@@ -6,10 +6,11 @@ from functools import cache
 from typing import TypeVar
 
 from topology.core.fabric import Link
-from topology.core.formats.reading import Notes, counted
-from topology.core.inference.groups import connected_groups
+from topology.core.formats.reading import Notes
+from topology.core.groups import connected_groups
 from topology.core.inference.host_roles import usual_port_count
 from topology.core.inference.wiring import Wiring, natural_key
+from topology.core.wording import counted
 
 CLEAR_MAJORITY = 0.7
 

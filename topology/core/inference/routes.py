@@ -6,7 +6,7 @@ from operator import or_
 
 from topology.core.fabric import SWITCH_TIERS
 from topology.core.formats.reading import Notes
-from topology.core.inference.groups import connected_groups
+from topology.core.groups import connected_groups
 from topology.core.inference.wiring import Wiring
 
 # Classes past this many share bits, which bounds memory. A need for detours may then be missed, but not invented.

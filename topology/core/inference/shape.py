@@ -1,8 +1,9 @@
 """Signs, in the cabling alone, that a source holds only part of a fabric or cannot give every figure."""
 
 from topology.core.fabric import Fabric
-from topology.core.formats.reading import Notes, counted
-from topology.core.inference.groups import connected_groups
+from topology.core.formats.reading import Notes
+from topology.core.groups import connected_groups
+from topology.core.wording import counted
 
 
 def check_shape(fabric: Fabric, notes: Notes) -> None:

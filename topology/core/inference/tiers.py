@@ -4,9 +4,10 @@ from collections import Counter
 from statistics import median
 
 from topology.core.fabric import Role
-from topology.core.formats.reading import Notes, counted, some
+from topology.core.formats.reading import Notes
 from topology.core.inference import names
 from topology.core.inference.wiring import Wiring
+from topology.core.wording import counted, some
 
 # A core over two pods has half of its spines in common with any one leaf; an empty leaf has nearly all.
 LEAF_LIKE_OVERLAP = 0.67

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from topology.core.fabric import Fabric, Service
 from topology.core.failures import FailureIndex
-from topology.core.formats.reading import some
 from topology.core.inference.host_roles import SUBNET_MANAGER
 from topology.core.lint.finding import LintFinding
+from topology.core.wording import some
 
 
 def subnet_managers(fabric: Fabric) -> Iterator[LintFinding]:

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from topology.core.fabric import SWITCH_TIERS, Device, Fabric
-from topology.core.formats.reading import counted, some
-from topology.core.inference.groups import connected_groups
+from topology.core.groups import connected_groups
 from topology.core.lint.finding import LintFinding
 from topology.core.lint.links import usual
+from topology.core.wording import counted, some
 
 # A pod with fewer switches of a tier has no usual number of uplinks of its own.
 LEAST_PEERS = 3

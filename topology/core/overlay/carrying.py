@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from topology.core.formats.reading import Reading, counted, some
+from topology.core.formats.reading import Reading
 from topology.core.overlay import apply_overlay
+from topology.core.wording import counted, some
 
 
 class OverlayFile(NamedTuple):

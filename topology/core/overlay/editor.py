@@ -11,7 +11,8 @@ from fabricops.common.errors import InputError
 from fabricops.common.hostlists import expand_hosts
 from topology.core.fabric import Domain, Fabric, Instance, Needs, Service
 from topology.core.formats.fields import as_guid, suggestion
-from topology.core.formats.reading import Notes, counted, some
+from topology.core.formats.reading import Notes
+from topology.core.wording import counted, some
 
 # Each glob is tried on every name, and each match is a change: this bounds the two together.
 MAX_STEPS = 20_000_000

@@ -12,15 +12,16 @@ from topology.core.formats.columns import (
     ColumnMappingError,
     cell,
     chosen_columns,
-    listed,
+    names_in,
     needed_kind,
     read_each_table,
     words,
 )
-from topology.core.formats.reading import Source, some
+from topology.core.formats.reading import Source
 from topology.core.formats.series import in_series
 from topology.core.inference import names
 from topology.core.overlay.editor import Editor
+from topology.core.wording import some
 
 # The first field whose words a heading has, and which has no other words but qualifiers, takes the column.
 HEADINGS = {
@@ -147,7 +148,7 @@ class _Inventory:
             parts = {kind: values.pop(kind, []) for kind in CABLE_KINDS}
             for index in self.editor.find_links(identity, tidy_port(ports[0]), None, None):
                 for kind, texts in parts.items():
-                    self.links[index][kind].update(name for text in texts for name in listed(text))
+                    self.links[index][kind].update(name for text in texts for name in names_in(text))
         for device in self.editor.find_devices(identity):
             for field, texts in values.items():
                 self._record(device, field, texts)
@@ -156,7 +157,7 @@ class _Inventory:
         self.editor.spend(1)
         known = self.devices[device][fields.kind_of(field, "column")]
         single = field in (*SINGLE_KINDS, "role", "owner", "pod", "gpus")
-        for name in texts if single else [name for text in texts for name in listed(text)]:
+        for name in texts if single else [name for text in texts for name in names_in(text)]:
             known[fields.name_of(name, field)] = None
             if field == "gpus":
                 fields.count_of(name, field)

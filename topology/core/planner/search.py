@@ -6,8 +6,9 @@ from contextlib import suppress
 from functools import cache
 from itertools import chain
 
+from topology.core.groups import grouped, interleaved
 from topology.core.planner.checker import Checker
-from topology.core.safety.likeness import Likeness, grouped, interleaved
+from topology.core.safety.likeness import Likeness
 
 Waves = list[list[str]]
 

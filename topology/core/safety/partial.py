@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, product
 
 from topology.core.failures import Scenario
-from topology.core.safety.likeness import Likeness, grouped, interleaved
+from topology.core.groups import grouped, interleaved
+from topology.core.safety.likeness import Likeness
 from topology.core.safety.rule import Outcome, Rule
 
 MAX_PARTIAL_STATES = 64

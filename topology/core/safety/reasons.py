@@ -5,14 +5,10 @@ from collections.abc import Collection, Sequence
 from fabricops.common.hostlists import fold_hosts
 from fabricops.common.units import format_share
 from topology.core.safety.rule import Outcome
+from topology.core.wording import counted
 
 MOST_NAMES_SHOWN = 4
 MOST_CHARACTERS_SHOWN = 80
-
-
-def counted(count: int, noun: str) -> str:
-    plural = {"leaf": "leaves", "switch": "switches"}.get(noun, f"{noun}s")
-    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def listed(names: Collection[str]) -> str:

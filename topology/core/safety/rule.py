@@ -10,8 +10,9 @@ from fabricops.common.errors import InputError
 from topology.core.capacity.engine import Engine
 from topology.core.failures import INTACT, Scenario
 from topology.core.figures import Figures
+from topology.core.groups import grouped
 from topology.core.safety.budget import evaluation_budget
-from topology.core.safety.likeness import Likeness, grouped
+from topology.core.safety.likeness import Likeness
 from topology.core.safety.reserve import reserve_names
 from topology.core.verdict import Impact, is_under, judge
 

@@ -1,7 +1,8 @@
 """Cables that meet at patch panels, joined into links from device to device."""
 
 from topology.core.formats.cable_plan.rows import Cable, End
-from topology.core.formats.reading import Notes, counted
+from topology.core.formats.reading import Notes
+from topology.core.wording import counted
 
 MOST_PANELS = 16
 OTHER_FACE = {"frontport": "rearport", "rearport": "frontport"}

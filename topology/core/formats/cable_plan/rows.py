@@ -7,9 +7,10 @@ from functools import cache
 
 from fabricops.common.tables import Row, Table
 from topology.core.formats.cable_plan.headings import series_kind, stated_unit
-from topology.core.formats.columns import cell, listed, needed_kind
+from topology.core.formats.columns import cell, names_in, needed_kind
 from topology.core.formats.rates import bare_number, parse_rate, unit_by_size
-from topology.core.formats.reading import Notes, some
+from topology.core.formats.reading import Notes
+from topology.core.wording import some
 
 # In the order tried, for cells that hold a device and its port: "leaf01:33", "leaf01 port 33", "leaf01-33".
 JOINED = [
@@ -69,8 +70,8 @@ def read_cables(table: Table, found: dict[str, int], notes: Notes) -> list[Cable
                 b=b,
                 gbps=rates.get(cell(row, found.get("speed"))),
                 link_type=cell(row, found.get("link_type")),
-                series=[(kind, name) for index, kind in series.items() for name in listed(cell(row, index))],
-                alternatives=[(kind, listed(cell(row, index))) for index, kind in alternatives.items()],
+                series=[(kind, name) for index, kind in series.items() for name in names_in(cell(row, index))],
+                alternatives=[(kind, names_in(cell(row, index))) for index, kind in alternatives.items()],
             )
         )
     if "a_port" not in found and "b_port" not in found:

@@ -4,10 +4,11 @@ from topology.core.fabric import Fabric, Instance, Link, Service
 from topology.core.formats.infiniband.hosts import HostPort, group_hosts
 from topology.core.formats.infiniband.subnet import End, Subnet
 from topology.core.formats.infiniband.switches import add_switches
-from topology.core.formats.reading import Notes, counted
+from topology.core.formats.reading import Notes
 from topology.core.inference import infer_fabric
 from topology.core.inference.host_roles import SUBNET_MANAGER
 from topology.core.inference.wiring import Wiring
+from topology.core.wording import counted
 
 
 def assemble(subnet: Subnet, name: str, notes: Notes) -> Fabric:

@@ -8,7 +8,8 @@ from topology.core.fabric import Fabric
 from topology.core.formats.infiniband.assembly import assemble
 from topology.core.formats.infiniband.ibnetdiscover import parse_time
 from topology.core.formats.infiniband.subnet import End, Kind, Rate, Subnet, rate_of
-from topology.core.formats.reading import Notes, Source, counted
+from topology.core.formats.reading import Notes, Source
+from topology.core.wording import counted
 
 REQUIRED = ("NODES", "PORTS", "LINKS")
 OPTIONAL = ("RUN_INFO", "NODES_INFO", "SM_INFO")

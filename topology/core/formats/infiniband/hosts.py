@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from topology.core.formats.infiniband.slots import Slot, slot_finder
 from topology.core.formats.infiniband.subnet import Chip, End, Subnet
-from topology.core.formats.reading import Notes, counted, some
+from topology.core.formats.reading import Notes
+from topology.core.wording import counted, some
 
 FACTORY_NAME = re.compile(
     r"mellanox technologies|connectx|bluefield|infinihost|infinipath"

@@ -8,7 +8,8 @@ from fabricops.common.errors import InputError
 from topology.core.fabric import Fabric
 from topology.core.formats.infiniband.assembly import assemble
 from topology.core.formats.infiniband.subnet import End, Rate, Subnet, guid_from, rate_of, skip_line
-from topology.core.formats.reading import Notes, Source, counted
+from topology.core.formats.reading import Notes, Source
+from topology.core.wording import counted
 
 # By the whole part of the signalling rate of one lane, in Gb/s.
 SPEEDS = {"2": "SDR", "5": "DDR", "10": "QDR", "14": "FDR", "25": "EDR", "53": "HDR", "106": "NDR", "212": "XDR"}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from topology.core.formats.infiniband.subnet import End
-from topology.core.inference.groups import connected_groups
+from topology.core.groups import connected_groups
 from topology.core.inference.host_roles import usual_port_count
 
 # A pattern is trusted only if at least this many named hosts, and this share of them, keep to it.

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from fabricops.common.errors import InputError
-from topology.core.formats.reading import Notes, counted
+from topology.core.formats.reading import Notes
+from topology.core.wording import counted
 
 # The data rate of one lane, after encoding.
 LANE_GBPS = {"SDR": 2, "DDR": 4, "QDR": 8, "FDR10": 10, "FDR": 13.64, "EDR": 25, "HDR": 50, "NDR": 100, "XDR": 200}

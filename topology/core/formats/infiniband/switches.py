@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from topology.core.formats.infiniband.subnet import Chip
-from topology.core.formats.reading import Notes, counted, some
+from topology.core.formats.reading import Notes
 from topology.core.inference.wiring import Wiring
+from topology.core.wording import counted, some
 
 MANAGED = re.compile(r"MF[0-9]+;(?P<box>[^:]+):[^/]*(?:/(?P<card>[LS][0-9]+))?(?:/(?P<unit>U[0-9]+))?")
 QLOGIC_DIRECTOR = re.compile(r"GUID=0x(?P<guid>[0-9a-fA-F]+) (?:(?P<card>[LS][0-9]+)(?P<unit>[A-Z])?)$")

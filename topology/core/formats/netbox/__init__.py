@@ -11,10 +11,11 @@ from topology.core.formats.netbox.client import Client, NetBoxError, open_http
 from topology.core.formats.netbox.objects import Device, Interface, Ref, Trace, label
 from topology.core.formats.netbox.power import PowerChains
 from topology.core.formats.rates import parse_rate
-from topology.core.formats.reading import Notes, Reading, some
+from topology.core.formats.reading import Notes, Reading
 from topology.core.formats.series import in_series
 from topology.core.inference import infer_fabric
 from topology.core.inference.wiring import Node, Wiring
+from topology.core.wording import some
 
 __all__ = ["NetBoxError", "read_netbox"]
 

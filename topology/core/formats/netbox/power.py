@@ -8,8 +8,9 @@ from topology.core.fabric import Domain
 from topology.core.formats.fields import name_of
 from topology.core.formats.netbox.client import Client
 from topology.core.formats.netbox.objects import PowerFeed, PowerOutlet, PowerPort, label
-from topology.core.formats.reading import Notes, some
+from topology.core.formats.reading import Notes
 from topology.core.inference.wiring import Node, Wiring
+from topology.core.wording import some
 
 MOST_STAGES = 8
 UNKNOWN = "unknown"
