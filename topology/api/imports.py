@@ -1,5 +1,7 @@
 """What an import takes, and how it says that it needs its columns named."""
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -11,6 +13,9 @@ from fabricops.web.uploads import UploadSerializer, read_upload
 from topology.core.formats import FORMATS
 from topology.core.overlay.corrections import Correction
 from topology.services.reading import File, Submission
+
+UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
+NOT_TEXT = "Null and surrogate characters are not allowed."
 
 
 class TextFile(msgspec.Struct):
@@ -24,12 +29,26 @@ def typed_field(shape: Any, help_text: str) -> serializers.JSONField:
     @extend_schema_field(struct_schema(shape))
     class TypedField(serializers.JSONField):
         def to_internal_value(self, data: Any) -> Any:
+            document = super().to_internal_value(data)
             try:
-                return msgspec.convert(super().to_internal_value(data), shape)
+                value = msgspec.convert(document, shape)
             except msgspec.ValidationError as error:
                 raise serializers.ValidationError(str(error)) from None
+            except UnicodeError:
+                raise serializers.ValidationError(NOT_TEXT) from None
+            if any(map(UNSTORABLE.search, _texts(document))):
+                raise serializers.ValidationError(NOT_TEXT)
+            return value
 
     return TypedField(required=False, help_text=help_text)
+
+
+def _texts(document: Any) -> Iterator[str]:
+    if isinstance(document, str):
+        yield document
+    elif isinstance(document, dict | list):
+        for part in [*document, *document.values()] if isinstance(document, dict) else document:
+            yield from _texts(part)
 
 
 class OverlayUploadSerializer(UploadSerializer):

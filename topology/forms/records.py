@@ -9,6 +9,10 @@ class SettingsForm(forms.ModelForm):
         model = Fabric
         fields = ["name", "technology", "floor", "max_topology_age_days", "max_baseline_age_days"]
         field_classes = {"floor": ShareField}
+        labels = {
+            "max_topology_age_days": "Oldest topology, in days",
+            "max_baseline_age_days": "Oldest baseline, in days",
+        }
 
 
 class FaultForm(forms.ModelForm):

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -70,3 +70,8 @@ class Fabric(models.Model):
     @property
     def design_capture(self) -> "Capture | None":
         return self.revision.capture if self.has_design else None
+
+    @property
+    def is_stale(self) -> bool:
+        """Too long unverified to be trusted, as it always is while in doubt."""
+        return clock.now() - self.verified_at > timedelta(days=self.max_topology_age_days)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from fabricops.accounts.models import Role, User
 from fabricops.common.errors import ConflictError, InputError
+from fabricops.common.hostlists import expand_hosts
 from topology.core.fabric import Instance, Service
 from topology.core.formats import Reading
 from topology.core.generate import Design, generate
@@ -74,7 +75,8 @@ def subnet_managers(fabric: Fabric) -> dict[str, Instance]:
 def set_subnet_managers(actor: User, fabric: Fabric, devices: Sequence[str]) -> Revision:
     """These replace the known ones. One that stays keeps its priority."""
     known = subnet_managers(fabric)
-    service = Service(SUBNET_MANAGER, tuple(known.get(name, Instance(name)) for name in devices))
+    names = dict.fromkeys(name for text in devices for name in (expand_hosts(text) if "[" in text else [text]))
+    service = Service(SUBNET_MANAGER, tuple(known.get(name, Instance(name)) for name in names))
     return add_overlay(actor, fabric, service_as_overlay(service), "subnet-managers.json")
 
 

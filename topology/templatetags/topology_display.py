@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from django import template
@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString
 
 from fabricops.common.hostlists import fold_hosts
 from fabricops.web.templatetags.display import badge
+from topology.core.targets import as_pattern
 from topology.models import Fabric
 
 register = template.Library()
@@ -38,7 +39,19 @@ def domain_url(fabric: Fabric, name: str) -> str:
 
 @register.simple_tag
 def whatif_url(fabric: Fabric, names: Iterable[str]) -> str:
-    return f"{reverse('whatif', args=[fabric.pk])}?{urlencode({'fail': ', '.join(names)})}"
+    return f"{reverse('whatif', args=[fabric.pk])}?{urlencode({'fail': ', '.join(map(as_pattern, names))})}"
+
+
+@register.inclusion_tag("topology/chips.html", takes_context=True)
+def chips(context: template.RequestContext, parameter: str, counts: Mapping[str, int]) -> dict[str, object]:
+    """Links that narrow the page's list to one value of the parameter, or widen it to all."""
+    asked = context.request.GET
+    kept = {name: str(text) for name, text in asked.items() if name not in (parameter, "page")}
+    narrow = [(value, count, urlencode(kept | {parameter: value})) for value, count in counts.items()]
+    return {
+        "chips": narrow and [("", sum(counts.values()), urlencode(kept)), *narrow],
+        "chosen": asked.get(parameter, ""),
+    }
 
 
 @register.simple_block_tag

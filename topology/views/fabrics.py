@@ -53,7 +53,7 @@ def ranking(request: Request, pk: int) -> HttpResponse:
         fabric=fabric,
         revision=revision,
         analysis=sweep,
-        kinds=sorted(sweep.count_by_kind.items()),
+        kinds=dict(sorted(sweep.count_by_kind.items())),
         verdicts=[(verdict, count) for verdict in WORST_FIRST if (count := sweep.count_by_verdict.get(verdict))],
         open_faults=fabric.faults.filter(cleared_at=None).count(),
     )

@@ -50,12 +50,8 @@ def revision_detail(request: Request, pk: int) -> HttpResponse:
 def lint(request: Request, pk: int) -> HttpResponse:
     revision = _revision_or_404(pk)
     findings, rule = studies.lint_revision(revision), request.GET.get("rule")
-    context = {
-        "fabric": revision.fabric,
-        "revision": revision,
-        "counts": list(Counter(finding.rule for finding in findings).items()),
-    }
-    rows = [finding for finding in findings if rule in (None, finding.rule)]
+    context = {"fabric": revision.fabric, "revision": revision, "counts": Counter(each.rule for each in findings)}
+    rows = [finding for finding in findings if not rule or finding.rule == rule]
     return list_page(request, "topology/lint.html", rows, columns("rule name message"), **context)
 
 
@@ -72,7 +68,7 @@ def compare(request: Request, pk: int) -> HttpResponse:
     drift = answer_to(form, drift_between)
     if drift is None:
         return render_answer(request, "topology/compare.html", form, fabric=fabric)
-    rows = [each for each in drift.differences if kind in (None, each.kind)]
+    rows = [each for each in drift.differences if not kind or each.kind == kind]
     export = columns("kind name design actual")
     return list_page(request, "topology/compare.html", rows, export, form=form, fabric=fabric, drift=drift)
 

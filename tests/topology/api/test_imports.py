@@ -61,3 +61,17 @@ def test_a_design_its_drift_and_its_overlays(fabric, client):
 def test_another_fabrics_revision_is_no_design(fabric, client, people):
     other = world.import_fabric(people.author, world.hall("other"))
     assert client.post(f"/api/v1/fabrics/{fabric.pk}/design/", {"revision": other.revision.pk}).status_code == 400
+
+
+@pytest.mark.parametrize("text", ["\0", "\ud800"], ids=["null", "surrogate"])
+def test_what_no_database_can_store_is_refused_in_any_option(client, text):
+    for wrong in (
+        {"more_files": [{"content": text}]},
+        {"more_files": [{"content": PLANES[1], "filename": text}]},
+        {"more_files": [{"content": PLANES[1], text: ""}]},
+        {"columns": {text: "1"}},
+        {"corrections": [{"pattern": "gpu01", "role": text}]},
+    ):
+        body = json.dumps({"content": PLANES[0], **wrong})
+        reply = client.post("/api/v1/fabrics/", body, content_type="application/json")
+        assert (reply.status_code, reply.json()["fields"].keys()) == (400, wrong.keys())

@@ -1,3 +1,6 @@
+import re
+from html import unescape
+
 import pytest
 
 from tests import world
@@ -5,6 +8,7 @@ from tests.topology.core.formats.samples import SLURM
 from tests.topology.steps import capture, hall_with, open_faults
 from topology.core.formats.writers import WRITERS
 from topology.models import Fabric
+from topology.services import revisions
 
 TABS = ("", "findings/", "whatif/", "placement/", "faults/", "jobs/", "overlays/", "compare/", "history/")
 
@@ -43,6 +47,12 @@ def test_a_design_and_its_drift(fabric, people, page):
     fabric = capture(people.author, hall_with({"leaf1:up1": {"gbps": 100}}), fabric)
     assert "slow-link (1)" in browser.get(f"/revisions/{fabric.revision.pk}/lint/").text
     assert "slow-link (1)" in browser.post(f"/revisions/{first.pk}/design/", follow=True).text
+    for url, all_clear in (
+        (f"/revisions/{fabric.revision.pk}/lint/?rule=", "No rule finds"),
+        (f"/fabrics/{fabric.pk}/compare/?kind=", "No differences"),
+    ):
+        assert [len(browser.get(url + value).context["page"]) for value in ("", "slow-link", "firmware")] == [1, 1, 0]
+        assert all_clear not in browser.get(f"{url}firmware").text
     assert "100 Gb/s" in browser.get(f"/fabrics/{fabric.pk}/faults/").text
     assert "has no revision 7" in browser.get(f"/fabrics/{fabric.pk}/compare/?actual=7").text
     browser.post(f"/fabrics/{fabric.pk}/design/clear/")
@@ -91,3 +101,36 @@ def test_a_remembered_placement_does_not_outlive_a_new_fault(fabric, people, pag
     assert browser.get(f"{url}placement/", question).context["rules"]
     browser.post(f"{url}faults/new/", {"name": "device:leaf1"})
     assert browser.get(f"{url}placement/", question).context["rules"] == []
+
+
+@pytest.mark.parametrize("tab", ["whatif/", "map/"])
+def test_a_topology_that_is_old_or_in_doubt_is_never_healthy(fabric, people, page, time, tab):
+    def verdict():
+        text = page(people.viewer).get(f"/fabrics/{fabric.pk}/{tab}").text
+        return re.search(r'class="lead".*?status-(\w+)', text, re.DOTALL)[1], "Real changes wait" in text
+
+    assert verdict() == ("good", False)
+    time.advance(31 * 86400)
+    assert verdict() == ("unsure", True)
+    assert "stale</span>" in page(people.viewer).get("/fabrics/").text
+    fabric = capture(people.author, world.hall(), fabric)
+    assert verdict() == ("good", False)
+    capture(people.author, world.hall(leaves=3), fabric)
+    assert verdict() == ("unsure", True)
+
+
+def test_links_keep_a_name_with_a_comma_whole(fabric, people, page):
+    world.add_overlay(people.author, fabric, "devices: [{name: spine1, needs: {rack: 'Row 1, [A]'}}]")
+    browser = page(people.viewer)
+    text = browser.get(f"/fabrics/{fabric.pk}/domain/", {"name": "rack:Row 1, [A]"}).text
+    links = re.findall(r'href="([^"]*\?fail=[^"]*)"', text)
+    assert [browser.get(unescape(link)).context["answer"].failed for link in links] == [["rack:Row 1, [A]"]] * 2
+
+
+def test_a_subnet_manager_that_stays_keeps_its_priority(fabric, people, page):
+    services = "services: [{name: subnet-manager, instances: [{device: spine1, priority: 9}, spine8]}]"
+    world.add_overlay(people.author, fabric, services)
+    page(people.author).post(f"/fabrics/{fabric.pk}/subnet-managers/", {"devices": "spine[1-2]"})
+    fabric.refresh_from_db()
+    priorities = {name: each.priority for name, each in revisions.subnet_managers(fabric).items()}
+    assert priorities == {"spine1": 9, "spine2": None}

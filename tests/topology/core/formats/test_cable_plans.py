@@ -83,6 +83,15 @@ def test_a_workbook_with_joined_cells_and_each_cable_twice():
     assert "'notes' was left out" in reading.warnings[0]
 
 
+def test_a_cable_that_is_listed_from_both_ends_keeps_what_either_row_says():
+    text = f"{HEADER},Optic,needs tray\ngpu1,1,leaf1,1,,o1,\nleaf1,1,gpu1,1,400G,o2,t1\n"
+    fabric = read_text(text).fabric
+    assert [link.gbps for link in fabric.links] == [400]
+    assert [FailureIndex(fabric).down([name]).links for name in ("optic:o1", "optic:o2", "tray:t1")] == [{0}] * 3
+    with pytest.raises(InputError, match="listed twice, with different rates"):
+        read_text(text.replace(",,o1", ",200G,o1"))
+
+
 def test_devices_without_ports_are_not_split():
     assert set(roles(read_text("From,To\ngpu-1,leaf-1\ngpu-2,leaf-1\n"))) == {"gpu-1", "gpu-2", "leaf-1"}
 

@@ -40,7 +40,9 @@ def read(source: Source, notes: Notes) -> Fabric:
     management.note_management_links(len(cables) - len(data), notes)
     _settle_names(data, notes)
     wiring = Wiring(source.fabric_name)
-    for cable in join_through_panels(data, notes):
+    joined = join_through_panels(data, notes)
+    _gather_repeats(joined)
+    for cable in joined:
         try:
             _connect(wiring, cable, notes)
         except InputError as error:
@@ -79,12 +81,22 @@ def _settle_names(cables: list[Cable], notes: Notes) -> None:
         )
 
 
+def _gather_repeats(cables: list[Cable]) -> None:
+    """Many plans list each cable from both ends, each row with its own end's optic. The first row gets it all."""
+    firsts: dict[frozenset[tuple[str, str]], Cable] = {}
+    for cable in cables:
+        first = firsts.setdefault(frozenset((end.device, end.port) for end in (cable.a, cable.b)), cable)
+        if first is not cable and cable.a.port and cable.b.port:
+            first.gbps = first.gbps or cable.gbps
+            first.series += cable.series
+            first.alternatives = [need for need in (*cable.alternatives, *first.alternatives) if need[1]]
+
+
 def _connect(wiring: Wiring, cable: Cable, notes: Notes) -> None:
     a, b = cable.a, cable.b
     for end in (a, b):
         _describe(wiring, end, notes)
     known = wiring.cable_at(a.device, a.port)
-    # Many plans list each cable from both ends.
     if known and known is wiring.cable_at(b.device, b.port) and (a.device, a.port) != (b.device, b.port):
         if cable.gbps and known.gbps != cable.gbps:
             raise InputError(f"the cable {known.label} is listed twice, with different rates")
