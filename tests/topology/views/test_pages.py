@@ -134,3 +134,15 @@ def test_a_subnet_manager_that_stays_keeps_its_priority(fabric, people, page):
     fabric.refresh_from_db()
     priorities = {name: each.priority for name, each in revisions.subnet_managers(fabric).items()}
     assert priorities == {"spine1": 9, "spine2": None}
+
+
+def test_the_verdict_says_what_is_unknown(fabric, people, page):
+    def what_if(fabric, **question):
+        return page(people.viewer).get(f"/fabrics/{fabric.pk}/whatif/", question).text
+
+    document = world.hall()
+    document["links"].append({"a": "spine7", "a_port": "x", "b": "spine8", "b_port": "x"})
+    text = what_if(capture(people.author, document), fail="spine[1-4]")
+    assert "under the floor of 75%. A link has no rate, so bisection is unknown" in text
+    world.add_overlay(people.author, fabric, "devices: [{name: 'gpu*', role: storage}]")
+    assert "There is no compute host" in what_if(fabric)

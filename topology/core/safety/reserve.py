@@ -11,7 +11,7 @@ def reserve_names(failures: FailureIndex, reserve: str) -> list[str]:
     known = sorted(set(kinds.values()))
     wanted = reserve if reserve in known else next((k for k in known if k.lower() == reserve.strip().lower()), None)
     if wanted is None:
-        raise InputError(f"{failures.fabric.name} has no '{reserve}' to reserve for. Choose from {', '.join(known)}.")
+        raise InputError(f"{failures.fabric.name} has no role or kind '{reserve}'. Choose from {', '.join(known)}.")
     host_links = {index for host in failures.fabric.hosts for index in failures.links_of[host]}
     chosen = [name for name, kind in kinds.items() if kind == wanted]
     return sorted(chosen, key=lambda name: host_links.isdisjoint(failures.down([name]).links))
