@@ -4,6 +4,7 @@ import random
 from datetime import timedelta
 from typing import Any
 
+from drills.simulator.perftest import write_bandwidth_report
 from drills.telemetry.core.alertmanager import AlertNotification, NotifiedAlert
 from drills.telemetry.core.recovery import Sample
 from drills.telemetry.core.slos import MINUTE_S
@@ -19,15 +20,6 @@ from fabricops.audit.services import save_audited
 from fabricops.common import clock
 from topology.models import Fabric
 
-PERFTEST = """\
-                    RDMA_Write BW Test
- Dual-port       : OFF          Device         : {device}
- Link type       : IB
-------------------------------------------------------------------------------
- #bytes     #iterations    BW peak[Gb/sec]    BW average[Gb/sec]   MsgRate[Mpps]
- 8388608    5000           {gbps:.2f}             {gbps:.2f}               0.005800
-------------------------------------------------------------------------------
-"""
 PAIRS = [("gpu001", "gpu033"), ("gpu002", "gpu034"), ("gpu003", "gpu035")]
 RAILS = ["mlx5_0", "mlx5_1", "mlx5_2", "mlx5_3"]
 WEAK_RAIL = "mlx5_2"
@@ -83,7 +75,7 @@ def _add_baseline(author: User, approver: User, fabric: Fabric) -> None:
     noise = random.Random(1)
 
     def benchmark(host: str, peer: str, rail: str, gbps: float, hours_ago: float) -> ToolOutput:
-        text = PERFTEST.format(device=rail, gbps=gbps * noise.uniform(0.99, 1.01))
+        text = write_bandwidth_report(rail, gbps * noise.uniform(0.99, 1.01))
         facts: dict[str, Any] = {"host": host, "peer": peer, "captured_at": clock.now() - timedelta(hours=hours_ago)}
         return store_output(author, fabric, text.encode(), "ib_write_bw.txt", provenance=Provenance.SIMULATED, **facts)
 

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from drills.simulator.perftest import write_bandwidth_report
 from drills.telemetry.models import Provenance
 from drills.telemetry.services.outputs import store_output
 from drills.triage.core.observations import Observations
@@ -20,7 +21,6 @@ from topology.services.engines import engine_of
 NODE_LABEL = "nvsentinel.dgxc.nvidia.com/driver.installed"
 NEW_HOSTS = "gpu[113-128]"
 SLOW_HOST, SLOW_RAIL = "gpu118", "3"
-RULE = "-" * 80
 
 
 def add(admin: User, author: User, fabric: Fabric) -> None:
@@ -87,12 +87,6 @@ def _add_acceptance(author: User, fabric: Fabric) -> None:
     for result in probe_round.results.all():
         gbps = (388 + result.pk % 5) / (2 if SLOW_HOST in (result.host, result.peer) else 1)
         result.started_at = clock.now()
-        note_output(result, _perftest(gbps))
+        note_output(result, write_bandwidth_report(f"mlx5_{SLOW_RAIL}", gbps))
         result.save()
     finish_round(None, probe_round)
-
-
-def _perftest(gbps: float) -> str:
-    header = " #bytes  #iterations  BW peak[Gb/sec]  BW average[Gb/sec]  MsgRate[Mpps]"
-    row = f" 1048576  5000  {gbps:.2f}  {gbps:.2f}  {gbps / 8388.608:.6f}"
-    return "\n".join([RULE, "RDMA_Write BW Test", RULE, header, row, RULE, ""])

@@ -30,3 +30,8 @@ class ConsentForm(forms.Form):
 class CloseForm(forms.Form):
     outcome = forms.ChoiceField(choices=Change.Outcome.choices)
     note = forms.CharField(max_length=10_000, required=False, widget=forms.Textarea)
+
+    def __init__(self, *args: Any, outcomes: list[str]) -> None:
+        super().__init__(*args)
+        # Only the menu is narrowed: the service says why another outcome is refused.
+        self.fields["outcome"].widget.choices = [(each, Change.Outcome(each).label) for each in outcomes]

@@ -18,6 +18,7 @@ from topology.models import Fabric
 
 TIMING = ["step_s", "baseline_s", "observe_s", "settle_timeout_s", "abort_after_s", "stale_after_s", "hold_s"]
 STABILITY = ["band_share", "band_sigmas", "min_level", "max_band_share", "min_samples", "max_gap_steps"]
+TUNING = TIMING + STABILITY
 JOBS = ["affected_hosts", "cordon_driver", "sacrificial_jobs", "allowed_jobs"]
 EXCEPTIONS = ["related_to", "extra_classes", "class_exception"]
 THROUGHPUT = ["source", "query", "freshness_query", "baseline"]
@@ -40,7 +41,7 @@ CHANGE_SECTIONS: Sections = [
     ("Throughput of a real run", True, THROUGHPUT),
     ("More signals", False, SIGNALS),
     ("Exceptions", False, EXCEPTIONS),
-    ("Timing and stability", False, TIMING + STABILITY),
+    ("Timing and stability", False, TUNING),
 ]
 DRILL_SECTIONS: Sections = [
     (
@@ -58,7 +59,7 @@ DRILL_SECTIONS: Sections = [
     ),
     ("More signals, and the envelope", False, [*SIGNALS, "unchecked"]),
     ("Exceptions", False, ["change_class", "reserve", "external_id", *EXCEPTIONS]),
-    ("Timing and stability", False, TIMING + STABILITY),
+    ("Timing and stability", False, TUNING),
 ]
 
 

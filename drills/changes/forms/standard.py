@@ -5,10 +5,12 @@ from fabricops.web.forms import MinuteInput, NamesField
 
 
 class TemplateForm(forms.ModelForm):
+    allowed_targets = NamesField(help_text="Roles, kinds, names or patterns that it may be used on: link, optic:*")
+
     class Meta:
         model = Template
         fields = ["name", "allowed_targets", "max_targets", "max_risk"]
-        field_classes = {"allowed_targets": NamesField}
+        labels = {"max_targets": "Most targets at once", "max_risk": "Highest risk"}
 
 
 class RaiseForm(forms.Form):

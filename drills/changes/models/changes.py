@@ -149,6 +149,11 @@ class Change(Plan):
         return self.state in EDITABLE
 
     @property
+    def new_objection(self) -> str:
+        """The gate's answer, if it has turned against an approved change."""
+        return self.rechecked_answer if self.state == "approved" and self.rechecked_answer != "go" else ""
+
+    @property
     def classes(self) -> set[str]:
         return {self.change_class, *self.extra_classes} - {""}
 

@@ -5,9 +5,10 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
-from drills.changes.models.plans import between, names
+from drills.changes.models.plans import Method, between, names
 from fabricops.accounts.models import Team
 from fabricops.common import clock
+from topology.core.safety.reasons import counted
 from topology.models import Fabric
 
 
@@ -80,6 +81,14 @@ class Template(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("template", args=[self.pk])
+
+    @property
+    def simulated(self) -> bool:
+        return self.method.get("driver") == Method.Driver.SIMULATOR
+
+    @property
+    def scope_in_words(self) -> str:
+        return f"up to {counted(self.max_targets, 'target')} matching {' or '.join(self.allowed_targets)}"
 
     @property
     def state(self) -> str:

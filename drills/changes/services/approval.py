@@ -15,6 +15,7 @@ from fabricops.audit.services import record
 from fabricops.common.errors import ConflictError, ForbiddenError, InputError
 
 Decision = Review.Decision
+NOTHING_TO_OVERRIDE = "Nothing that can be overridden blocks this change."
 PAST_TENSE = {
     Decision.APPROVE: "Approved",
     Decision.REQUEST_CHANGES: "Requested changes to",
@@ -65,7 +66,7 @@ def override(actor: User, change: Change, reason: str, findings: Collection[str]
     readiness = gate.readiness_of(change)
     blocking = [check.signature for check in readiness.overridable] if readiness else []
     if not blocking:
-        raise ConflictError("Nothing that can be overridden blocks this change.")
+        raise ConflictError(NOTHING_TO_OVERRIDE)
     if findings is not None and not (findings and set(findings) <= set(blocking)):
         raise ConflictError("The gate's findings have changed. Read them again.")
     accepted = list(findings or blocking)

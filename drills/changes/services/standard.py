@@ -85,7 +85,7 @@ def raise_standard(
         method["runbook"] = find_runbook(method["runbook"])
     start = window_start or clock.now().replace(second=0, microsecond=0)
     minutes = template.max_targets * method["minutes_per_device"] + method["rollback_minutes"] + WINDOW_MARGIN_MINUTES
-    is_watched = "source" in method or method["driver"] == Change.Driver.SIMULATOR
+    is_watched = "source" in method or template.simulated
     real_baselines = template.fabric.baselines.exclude(series__provenance=Provenance.SIMULATED)
     values = {
         **method,

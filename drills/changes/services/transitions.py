@@ -16,10 +16,17 @@ def lock(change: Change) -> Change:
     return locked
 
 
+def refusal_of(change: Change, move: str) -> str:
+    """Empty if its state allows the move."""
+    allowed = TRANSITIONS[move][0]
+    if change.state in allowed:
+        return ""
+    return f"To {move.replace('-', ' ')}, a change must be {' or '.join(allowed)}; {change} is {change.state}."
+
+
 def require_state(change: Change, move: str) -> None:
-    if change.state not in TRANSITIONS[move][0]:
-        allowed = " or ".join(TRANSITIONS[move][0])
-        raise ConflictError(f"To {move.replace('-', ' ')}, a change must be {allowed}; {change} is {change.state}.")
+    if refusal := refusal_of(change, move):
+        raise ConflictError(refusal)
 
 
 def move_to(change: Change, move: str, **fields: Any) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -106,7 +107,7 @@ def new_plan_page(
         if "runbook" in request.GET:
             values["runbook"] = find_runbook(request.GET["runbook"])
     else:
-        return render(request, "changes/choose_fabric.html", {"title": title, "fabrics": Fabric.objects.all()})
+        return _choose_fabric(request, title)
     return form_page(
         request,
         PlanForm(*posted(request), initial=values, fabric=fabric, is_drill=is_drill),
@@ -115,6 +116,13 @@ def new_plan_page(
         back=fabric.get_absolute_url(),
         template="changes/plan_form.html",
     )
+
+
+def _choose_fabric(request: Request, title: str) -> HttpResponse:
+    fabrics = list(Fabric.objects.only("name"))
+    if len(fabrics) == 1:
+        return redirect(f"{request.path}?{urlencode({**request.GET.dict(), 'fabric': fabrics[0].pk})}")
+    return render(request, "changes/choose_fabric.html", {"title": title, "fabrics": fabrics})
 
 
 @plans_in_a_worker

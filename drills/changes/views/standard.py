@@ -5,9 +5,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from drills.changes.filters import TemplateFilter
+from drills.changes.forms.plans import TUNING
 from drills.changes.forms.standard import RaiseForm, TemplateForm
 from drills.changes.models import Change, Template
-from drills.changes.models.plans import SHARE_FIELDS
+from drills.changes.models.plans import METHOD_FIELDS, SHARE_FIELDS
 from drills.changes.services import standard
 from fabricops.common.units import format_share
 from fabricops.web.columns import columns
@@ -22,19 +23,23 @@ def template_list(request: Request) -> HttpResponse:
 
 def detail(request: Request, pk: int) -> HttpResponse:
     template = get_object_or_404(Template, pk=pk)
+    # PostgreSQL keeps a document's keys in an order of its own.
+    method = {name: template.method[name] for name in [*METHOD_FIELDS, "rules"] if name in template.method}
     context = {
         "template": template,
         "requirements": standard.template_requirements(template),
-        "method": [_in_words(name, value) for name, value in template.method.items()],
+        "method": [_in_words(name, value) for name, value in method.items() if name not in TUNING],
+        "tuning": [_in_words(name, method[name]) for name in TUNING if name in method],
     }
     return render(request, "changes/template.html", context)
 
 
 def propose(request: Request, pk: int) -> HttpResponse:
     change = get_object_or_404(Change, pk=pk)
+    initial = {"name": change.title[:150], "max_risk": change.risk, "allowed_targets": change.scope_kind}
     return form_page(
         request,
-        TemplateForm(*posted(request), initial={"name": change.title[:150], "max_risk": change.risk}),
+        TemplateForm(*posted(request), initial=initial),
         lambda values: redirect(standard.propose_template(request.user, change, values)),
         title=f"Make a standard change of {change}",
         intro="Once the template is approved, this plan's method can be raised for other targets with no new approval. "
@@ -51,7 +56,7 @@ def raise_change(request: Request, pk: int) -> HttpResponse:
         RaiseForm(*posted(request)),
         lambda values: redirect(standard.raise_standard(request.user, template, **values)),
         title=f"{template}, on {template.fabric}",
-        intro=f"For up to {template.max_targets} of: {', '.join(template.allowed_targets)}.",
+        intro=f"For {template.scope_in_words}." + (" It is a rehearsal." if template.simulated else ""),
         button="Raise",
         back=template.get_absolute_url(),
     )

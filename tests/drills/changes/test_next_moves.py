@@ -127,3 +127,16 @@ def test_a_template_shows_its_method_as_the_form_does(people, fabric, bench, pag
         if isinstance(value, str)
     }
     assert {"50%", "None may be", "After the canary"} <= shown
+
+
+@pytest.mark.parametrize("move", ["cancel/", "close/", "override/", "consent/?subject=job:train"])
+def test_a_form_that_could_only_be_refused_is_not_offered(people, fabric, page, move):
+    change = approval.cancel(people.author, world.draft(people, fabric), "Not needed.")
+    assert page(people.admin).get(f"/changes/{change.pk}/{move}").status_code == 409
+
+
+def test_only_a_choice_of_fabrics_is_asked_about(people, fabric, page):
+    address = "/changes/new/?runbook=replace-optic"
+    assert page(people.author).get(address).url == f"{address}&fabric={fabric.pk}"
+    world.import_fabric(people.author, world.hall("annex"))
+    assert "on which fabric?" in page(people.author).get(address).text
