@@ -14,8 +14,8 @@ from fabricops.common.errors import InputError
 from fabricops.common.units import format_share
 from topology.core.capacity.engine import Engine
 from topology.core.failures import INTACT, Scenario
-from topology.core.safety.reasons import listed
 from topology.core.verdict import is_under
+from topology.core.wording import listed
 
 Pattern = Literal["ring", "alltoall"]
 Status = Literal["killed", "unknown", "slowed", "unaffected"]

@@ -11,10 +11,10 @@ from topology.core.failures import INTACT, Scenario
 from topology.core.groups import grouped, interleaved
 from topology.core.safety.budget import evaluation_budget
 from topology.core.safety.likeness import Likeness
-from topology.core.safety.reasons import explain, listed
+from topology.core.safety.reasons import explain
 from topology.core.safety.rule import Outcome, Rule, worst_of
 from topology.core.verdict import DEFAULT_FLOOR
-from topology.core.wording import counted
+from topology.core.wording import counted, listed
 
 # For each role, how many choices of switches a proof may take.
 MAX_CHOICES = 300

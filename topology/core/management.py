@@ -1,6 +1,7 @@
 """Which instances of a management service, such as the subnet manager, are left after a failure."""
 
 from collections import Counter
+from functools import lru_cache
 
 import msgspec
 import networkx as nx
@@ -28,14 +29,14 @@ def surviving_instances(engine: Engine, scenario: Scenario = INTACT) -> dict[str
     One counts while its device is up and reaches most of the surviving hosts through switches alone, as hosts do not
     forward. A device with no cable in the fabric is taken to be on another network, and counts while it is up.
     """
-    return _Reach(engine).instances(scenario) if engine.fabric.services else {}
+    return _reach(engine).instances(scenario) if engine.fabric.services else {}
 
 
 def service_risks(engine: Engine, present: Scenario = INTACT) -> list[ServiceRisk]:
     """For each service, the single failures, on top of the present ones, that leave it no instance or only one."""
     if not engine.fabric.services:
         return []
-    reach = _Reach(engine)
+    reach = _reach(engine)
     now = reach.instances(present)
     left = {name: reach.instances(present.failing([name])) for name in reach.suspects(present)}
 
@@ -117,3 +118,7 @@ class _Reach:
             weak.update(np.flatnonzero(self.to_hosts).tolist())
         devices = [each.failure_name for each in self.fabric.devices if each.is_switch or each.name in self.devices]
         return [*devices, *(links[index].failure_name for index in sorted(weak)), *sorted(self.failures.domains)]
+
+
+# The gate asks for each combination of overlapping changes, and building one takes longer than answering.
+_reach = lru_cache(4)(_Reach)

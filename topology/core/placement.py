@@ -15,10 +15,9 @@ from topology.core.groups import grouped, interleaved
 from topology.core.jobs import Pattern, collective_rate_gbps
 from topology.core.safety.budget import evaluation_budget
 from topology.core.safety.likeness import Likeness
-from topology.core.safety.reasons import listed
 from topology.core.safety.reserve import reserve_names
 from topology.core.verdict import is_under
-from topology.core.wording import counted
+from topology.core.wording import counted, listed
 
 Level = Literal["leaf-group", "pod", "fabric"]
 

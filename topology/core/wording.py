@@ -1,7 +1,11 @@
 """Counts and names, for sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from fabricops.common.hostlists import fold_hosts
+
+MOST_NAMES_SHOWN = 4
+MOST_CHARACTERS_SHOWN = 80
 PLURALS = {"leaf": "leaves", "switch": "switches"}
 
 
@@ -13,3 +17,15 @@ def some(names: Iterable[str], most: int = 4) -> str:
     """The first few in order, and how many more there are."""
     ordered = sorted(names)
     return ", ".join(ordered[:most]) + (f" and {len(ordered) - most:,} more" if len(ordered) > most else "")
+
+
+def listed(names: Collection[str]) -> str:
+    """A few names or a host list, short enough for a sentence. Devices lose their `device:`."""
+    bare = sorted(name.removeprefix("device:") for name in names)
+    if len(bare) <= 2:
+        return " and ".join(bare)
+    if not any(":" in name for name in bare) and len(folded := fold_hosts(bare)) <= MOST_CHARACTERS_SHOWN:
+        return folded
+    if len(bare) > MOST_NAMES_SHOWN:
+        return f"{', '.join(bare[: MOST_NAMES_SHOWN - 1])} and {len(bare) - MOST_NAMES_SHOWN + 1:,} more"
+    return f"{', '.join(bare[:-1])} and {bare[-1]}"

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from fabricops.common import clock
 from topology.core.verdict import DEFAULT_FLOOR
+from topology.core.wording import counted
 
 if TYPE_CHECKING:
     from topology.models.revisions import Capture, Revision
@@ -75,3 +76,9 @@ class Fabric(models.Model):
     def is_stale(self) -> bool:
         """Too long unverified to be trusted, as it always is while in doubt."""
         return clock.now() - self.verified_at > timedelta(days=self.max_topology_age_days)
+
+    @property
+    def caveat(self) -> str:
+        """Why no figure from its topology is known to hold now. Empty where they do."""
+        too_old = f"The topology is over {counted(self.max_topology_age_days, 'day')} old."
+        return self.doubt or (too_old if self.is_stale else "")

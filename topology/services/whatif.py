@@ -1,11 +1,11 @@
 """What would be left if these things failed, on top of what is broken now."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 
 import msgspec
 
-from fabricops.common.errors import InputError
 from topology.core.blast_radius import BlastRadius, blast_radius
 from topology.core.capacity.engine import Engine, Explanation
 from topology.core.failures import Scenario
@@ -52,13 +52,17 @@ class Question(msgspec.Struct, frozen=True):
     present: Scenario
     jobs: tuple[Job, ...]
     failed: list[str]
-    slow_gbps: dict[str, float]
+    slow_gbps: dict[str, float | None]
     outage_s: float | None = None
     emptied: frozenset[str] = frozenset()
 
     @property
     def scenario(self) -> Scenario:
-        return Scenario(self.present.failed.union(self.failed), self.present.slow_gbps | self.slow_gbps, self.emptied)
+        """A typed rate never mends a link that is slower now, or whose rate is not known."""
+        rates = dict(self.present.slow_gbps)
+        for name, gbps in self.slow_gbps.items():
+            rates[name] = min(rates.get(name, gbps), gbps, key=lambda rate: -math.inf if rate is None else rate)
+        return Scenario(self.present.failed.union(self.failed), rates, self.emptied)
 
     def __hash__(self) -> int:
         return hash((self.digest, self.present.failed, *self.failed))
@@ -76,11 +80,11 @@ def question_about(
     return Question(
         digest=fabric.revision.snapshot_id,
         floor=fabric.floor,
-        doubt=fabric.doubt,
+        doubt=fabric.caveat,
         present=present_faults(fabric, engine.failures),
         jobs=running_jobs(fabric),
         failed=expand_targets(engine.failures, fail) if fail else [],
-        slow_gbps=_slow_links(engine, slow),
+        slow_gbps=engine.failures.slow_rates(slow),
         outage_s=outage_s,
     )
 
@@ -118,15 +122,3 @@ def _services_left(engine: Engine, scenario: Scenario) -> list[ServiceLeft]:
         )
         for service in engine.fabric.services
     ]
-
-
-def _slow_links(engine: Engine, texts: Sequence[str]) -> dict[str, float]:
-    rates = {}
-    for text in texts:
-        name, _, rate = text.rpartition("=")
-        try:
-            gbps = float(rate)
-        except ValueError:
-            raise InputError(f"'{text}' is not a slow link; write it as link:DEVICE:PORT=GBPS") from None
-        rates[engine.failures.canonical(name.strip())] = gbps
-    return rates

@@ -13,7 +13,7 @@ from drills.runbooks.core.driver import Operation
 from drills.runbooks.core.signals import ROLES
 from fabricops.common.errors import InputError
 from fabricops.common.hostlists import fold_hosts
-from topology.core.safety.reasons import listed
+from topology.core.wording import listed
 
 # The gate's answer goes stale while a person has not yet acted on it.
 MANUAL_TIMEOUT_S = 15 * 60

@@ -10,7 +10,7 @@ from topology.core.capacity.engine import Engine
 from topology.core.fabric import SWITCH_TIERS, Device, Domain
 from topology.core.failures import Down, Scenario
 from topology.core.management import surviving_instances
-from topology.core.safety.reasons import listed
+from topology.core.wording import listed
 
 
 class RedundancyFacts(msgspec.Struct, frozen=True):

@@ -12,7 +12,7 @@ from topology.core.capacity.engine import Engine
 from topology.core.failures import Scenario
 from topology.core.management import surviving_instances
 from topology.core.safety import Assessment, assess
-from topology.core.safety.reasons import listed
+from topology.core.wording import listed
 
 MAX_SERVICE_COMBINATIONS = 200
 WORST_FIRST = ("no-go", "unknown", "go")

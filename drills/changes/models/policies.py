@@ -8,7 +8,7 @@ from django.urls import reverse
 from drills.changes.models.plans import Method, between, names
 from fabricops.accounts.models import Team
 from fabricops.common import clock
-from topology.core.safety.reasons import counted
+from topology.core.wording import counted
 from topology.models import Fabric
 
 

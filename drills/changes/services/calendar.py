@@ -89,8 +89,7 @@ def capacity_over_time(fabric: Fabric, span: Span, *, wait: bool = True) -> list
         groups += [(begins, ends, [change.pk for change in active], True)] if active != real else []
     ahead = {change.pk: waves_ahead(change) for change in windows}
     overlaps = [Overlap(present, [ahead[pk] for pk in ids]) for _, _, ids, _ in groups]
-    # No figure from a doubtful topology is known.
-    shares = [None] * len(groups) if fabric.doubt else ask_each(lowest_share, fabric.revision, overlaps, wait=wait)
+    shares = [None] * len(groups) if fabric.caveat else ask_each(lowest_share, fabric.revision, overlaps, wait=wait)
     return [
         PendingSpan(begins, ends, ids, None, simulated)
         if isinstance(share, Pending)

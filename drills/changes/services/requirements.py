@@ -10,7 +10,7 @@ from drills.changes.models.plans import METHOD_FIELDS
 from drills.changes.models.policies import Risk
 from drills.changes.services.documents import document_of
 from fabricops.accounts.models import Team, User
-from topology.core.safety.reasons import counted
+from topology.core.wording import counted
 from topology.services.engines import engine_of
 
 

@@ -20,7 +20,7 @@ from fabricops.accounts.models import Role
 from fabricops.common.errors import ConflictError
 from fabricops.web.forms import ReasonForm
 from fabricops.web.pages import Request, form_page, list_page, posted
-from topology.core.safety.reasons import listed
+from topology.core.wording import listed
 
 
 def inbox(request: Request) -> HttpResponse:

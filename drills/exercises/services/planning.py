@@ -13,8 +13,8 @@ from fabricops.accounts.models import User
 from fabricops.audit.models import Event
 from fabricops.common.units import format_share
 from topology.core.jobs import job_impacts
-from topology.core.safety.reasons import listed
 from topology.core.targets import expand_targets
+from topology.core.wording import listed
 from topology.models import Fabric
 from topology.services.engines import engine_of
 from topology.services.faults import present_faults

@@ -54,7 +54,7 @@ def capacity_now(fabric: Fabric, pod: str = "") -> CapacityNow:
     return CapacityNow(
         impact=impact,
         floor=fabric.floor,
-        doubt=fabric.doubt,
+        doubt=fabric.caveat,
         faults=len(present.failed | present.slow_gbps.keys()),
         out=sorted([*out.failed, *(f"device:{host}" for host in out.emptied)]),
         pods=[each for each in pods if pod in ("", each.name)],

@@ -66,7 +66,7 @@ def fabric_standings() -> list[FabricStanding]:
     """The fabric with the worst single failure first."""
     worst_id = DomainResult.objects.filter(analysis=OuterRef("working_revision__analysis")).values("id")[:1]
     rows = Fabric.objects.select_related("working_revision__analysis").only(
-        "name", "doubt", "verified_at", "working_revision__counts",
+        "name", "doubt", "verified_at", "max_topology_age_days", "working_revision__counts",
         "working_revision__analysis__state", "working_revision__analysis__count_by_kind",
     )  # fmt: skip
     fabrics = list(rows.annotate(worst_id=Subquery(worst_id), assessed_at=F("assessment__assessed_at")))
@@ -85,7 +85,7 @@ def fabric_standings() -> list[FabricStanding]:
                 id=fabric.pk,
                 name=fabric.name,
                 hosts=fabric.revision.counts["hosts"],
-                doubt=fabric.doubt,
+                doubt=fabric.caveat,
                 verified_at=fabric.verified_at,
                 analysis=analysis.state,
                 worst=_worst_failure(result) if result else None,

@@ -47,6 +47,11 @@ def test_a_doubted_topology_is_not_healthy(people, fabric, page):
     assert "status-good" not in client.get(path).text
 
 
+def test_an_old_topology_is_not_healthy(people, fabric, page, time):
+    time.advance(31 * 24 * 3600)
+    assert "status-good" not in page(people.viewer).get(f"/fabrics/{fabric.pk}/dashboard/capacity/").text
+
+
 def test_the_worst_pod_comes_first_and_a_pod_shows_only_its_own(people, pods, job, api):
     report_fault(people.author, pods, "rack:rack-c")
     worst = capacity_now(pods).pods[0]

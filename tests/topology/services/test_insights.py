@@ -1,8 +1,8 @@
 from tests.topology.steps import with_insights
 from topology.core import pairs
-from topology.hooks import wake_lost_work
 from topology.models import Analysis, Insights
 from topology.services import insights, leases
+from topology.services.insights import wake_stalled_insights
 
 
 def report():
@@ -30,7 +30,7 @@ def test_a_lost_task_goes_on_from_the_step_that_it_reached(fabric, time, woken, 
     Insights.objects.update(findings=[], service_risks=[], limits=[])
     monkeypatch.setattr(insights, "worst_pairs", lambda *arguments, **options: None)
     time.advance(leases.WAKE_AGAIN_S)
-    wake_lost_work()
+    wake_stalled_insights()
     [(task, pk)] = woken
     insights.find_insights(pk)
     assert (task, report().state, report().findings) == ("topology.find_insights", "done", [])

@@ -2,9 +2,9 @@ import pytest
 
 from tests import world
 from tests.topology.steps import capture
-from topology.hooks import wake_lost_work
 from topology.models import Analysis, SweepPart
 from topology.services import analysis, fabrics, leases
+from topology.services.analysis import wake_stalled
 
 
 class Killed(BaseException):
@@ -34,11 +34,11 @@ def test_parts_add_up_in_any_order_and_only_once(parts):
 
 def test_a_part_whose_message_was_lost_is_sent_again(parts, time, woken):
     analysis.sweep_part(parts[0].pk)
-    wake_lost_work()
+    wake_stalled()
     assert woken == []
     time.advance(leases.WAKE_AGAIN_S)
-    wake_lost_work()
-    wake_lost_work()
+    wake_stalled()
+    wake_stalled()
     assert sorted(woken) == [("topology.sweep_part", part.pk) for part in parts[1:]]
 
 
@@ -50,7 +50,7 @@ def test_a_part_whose_worker_died_is_taken_up_after_its_lease(parts, time, woken
         analysis.sweep_part(part.pk)
     assert Analysis.objects.get().done == 53
     time.advance(analysis.LEASE_S)
-    wake_lost_work()
+    wake_stalled()
     [(_, pk)] = woken
     analysis.sweep_part(pk)
     assert (Analysis.objects.get().state, Analysis.objects.get().results.count()) == ("done", 83)

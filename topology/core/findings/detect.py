@@ -8,9 +8,8 @@ from topology.core.failures import Down
 from topology.core.findings.redundancy import Redundancy
 from topology.core.groups import grouped
 from topology.core.management import ServiceRisk
-from topology.core.safety.reasons import listed
 from topology.core.verdict import is_under
-from topology.core.wording import counted
+from topology.core.wording import counted, listed
 
 FindingKind = Literal["shared-feed", "shared-uplinks", "shared-switches", "shared-instances", "single-instance"]
 

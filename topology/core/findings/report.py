@@ -12,9 +12,8 @@ from topology.core.findings.detect import FindingKind, Sighting, in_services, in
 from topology.core.findings.redundancy import Redundancy
 from topology.core.groups import grouped
 from topology.core.management import ServiceRisk, service_risks
-from topology.core.safety.reasons import listed
 from topology.core.verdict import DEFAULT_FLOOR, Impact, judge
-from topology.core.wording import counted
+from topology.core.wording import counted, listed
 
 Severity = Literal["critical", "warning", "note"]
 

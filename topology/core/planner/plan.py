@@ -10,10 +10,10 @@ from topology.core.failures import INTACT, Scenario
 from topology.core.planner.bounds import lower_bound
 from topology.core.planner.checker import Checker
 from topology.core.planner.search import StuckError, Waves, fewest_waves
-from topology.core.safety.reasons import explain, listed
+from topology.core.safety.reasons import explain
 from topology.core.safety.rule import Cause, Rule
 from topology.core.verdict import Impact
-from topology.core.wording import counted
+from topology.core.wording import counted, listed
 
 MAX_TARGETS = 20_000
 MAX_MINUTES_PER_DEVICE = 100_000

@@ -1,26 +1,10 @@
 """An outcome of the safety rule, in plain words."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from fabricops.common.hostlists import fold_hosts
 from fabricops.common.units import format_share
 from topology.core.safety.rule import Outcome
-from topology.core.wording import counted
-
-MOST_NAMES_SHOWN = 4
-MOST_CHARACTERS_SHOWN = 80
-
-
-def listed(names: Collection[str]) -> str:
-    """A few names or a host list, short enough for a sentence. Devices lose their `device:`."""
-    bare = sorted(name.removeprefix("device:") for name in names)
-    if len(bare) <= 2:
-        return " and ".join(bare)
-    if not any(":" in name for name in bare) and len(folded := fold_hosts(bare)) <= MOST_CHARACTERS_SHOWN:
-        return folded
-    if len(bare) > MOST_NAMES_SHOWN:
-        return f"{', '.join(bare[: MOST_NAMES_SHOWN - 1])} and {len(bare) - MOST_NAMES_SHOWN + 1:,} more"
-    return f"{', '.join(bare[:-1])} and {bare[-1]}"
+from topology.core.wording import counted, listed
 
 
 def explain(outcome: Outcome, floor: float, together_with: Sequence[str] = (), *, partly_out: bool = False) -> str:

@@ -11,7 +11,7 @@ from drills.changes.services.gate.neighbours import waves_ahead
 from fabricops.common import clock
 from topology.core.capacity.engine import Engine
 from topology.core.failures import Scenario
-from topology.core.safety.reasons import counted
+from topology.core.wording import counted
 from topology.models import Fabric
 from topology.services.answers import Pending, ask_each
 from topology.services.engines import engine_of

@@ -11,7 +11,7 @@ from drills.changes.core.waves import PlannedWave
 from drills.changes.models import Change, Claim
 from fabricops.common import clock
 from topology.core.failures import Scenario
-from topology.core.safety.reasons import listed
+from topology.core.wording import listed
 from topology.services.answers import Pending, ask_each
 
 

@@ -69,7 +69,7 @@ def _topology_age(change: Change) -> Check:
     if fabric.doubt:
         return Check("Topology", "note" if change.simulated else "unknown", fabric.doubt, "See the fabric's page.")
     known = f"Revision {fabric.revision.number} was last known true at {in_utc(fabric.verified_at)}"
-    if clock.now() - fabric.verified_at <= timedelta(days=fabric.max_topology_age_days):
+    if not fabric.is_stale:
         return Check("Topology", "go", f"{known}.")
     reason = f"{known}, over {fabric.max_topology_age_days} days ago."
     remedy = "Import a new capture, or confirm on the fabric's History tab that it is still true."
