@@ -12,6 +12,8 @@ from drills.telemetry.core.recovery import Marks, Recovery, Sample, Thresholds, 
 
 THROUGHPUT_FILE = "samples/throughput.csv"
 SAMPLES_HEADER = "time,value"
+# A sample's time is rounded to the millisecond, and a mark's is not.
+ROUNDING_S = 0.0005
 
 
 class Outage(msgspec.Struct, frozen=True):
@@ -67,4 +69,4 @@ def read_samples(content: bytes) -> list[Sample]:
 
 def _between(samples: Sequence[Sample], start: float | None, end: float | None) -> list[Sample]:
     """With both ends: the sample that ends a hold is the one on which the next wave starts."""
-    return [sample for sample in samples if (start or -math.inf) <= sample.at <= (end or math.inf)]
+    return [sample for sample in samples if (start or -math.inf) <= sample.at <= (end or math.inf) + ROUNDING_S]

@@ -68,6 +68,13 @@ def test_a_change_is_measured_wave_by_wave(people, fabric, time):
     assert json.loads(files["baseline.json"])["run"]["provenance"] == "simulated"
 
 
+def test_a_wave_keeps_its_last_sample_though_that_samples_time_was_rounded_up(people, fabric, time):
+    time.advance(0.0006)
+    change = world.draft(people, fabric, targets=["spine4", "spine5"], canary=True, decisions="never")
+    play(world.start(people, change), time)
+    assert [each.recovery.restored.outcome for each in checked(change).outages] == ["stable", "stable"]
+
+
 def test_a_recovered_wave_does_not_vouch_for_the_fabric_while_the_next_is_out(people, fabric, time):
     change = world.draft(people, fabric, targets=["spine4", "spine5"], canary=True, decisions="never", **BRIEF)
 
