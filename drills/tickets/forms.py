@@ -30,6 +30,7 @@ class ChannelForm(forms.ModelForm):
     class Meta:
         model = Channel
         fields = CHANNEL_FIELDS
+        labels = {"url_variable": "URL variable"}
 
 
 class StatesField(forms.CharField):

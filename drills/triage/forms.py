@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from drills.runbooks.models import Connector
 from drills.triage.models import Monitoring, Probe
 from fabricops.web.forms import ShareField
 
@@ -39,5 +40,7 @@ class ProbeForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        names = Connector.objects.values_list("name", flat=True)
+        self.fields["connector"].widget = forms.Select(choices=[("", "---------"), *((name, name) for name in names)])
         baselines: Any = self.fields["baseline"]
         baselines.queryset = self.instance.fabric.baselines.select_related("series").defer("distributions")
