@@ -102,9 +102,10 @@ def _store(actor: User | None, fabric: Fabric, fields: dict[str, Any], diagnoses
     for (kind, subject), diagnosis in {(each.kind, each.subject[:600]): each for each in diagnoses}.items():
         case = earlier.pop((kind, subject), None) or Case(fabric=fabric, kind=kind, subject=subject)
         _update(actor, case, diagnosis, now, assessment.simulated)
-    for case in earlier.values():
-        # While Prometheus gives nothing, what it showed is not known to be over.
-        if "counters_at" in fields or not case.from_counters:
+    unread = {("distress", row["host"]) for row in fields.get("ranking", ()) if row["state"] == "unknown"}
+    for key, case in earlier.items():
+        # While Prometheus gives nothing, of the fabric or of this host, what it showed is not known to be over.
+        if not case.from_counters or ("counters_at" in fields and key not in unread):
             case.closed_at = now
             case.save(update_fields=["closed_at"])
             record(actor, "case.closed", case, f"No longer seen: {case.title}", simulated=case.simulated)

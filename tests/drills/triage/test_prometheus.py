@@ -148,6 +148,15 @@ def test_an_empty_reply_leaves_no_host_quiet(watched, time):
     assert ({row.state for row in assessment.ranked_hosts}, assessment.monitored.monitored) == ({"unknown"}, 0)
 
 
+def test_a_sick_host_that_falls_silent_keeps_its_case(watched, time):
+    assess(None, watched)
+    sick = watched.cases.get(kind="distress", subject="gpu02")
+    time.time = NOW + timedelta(days=30)
+    assess(None, watched)
+    sick.refresh_from_db()
+    assert sick.closed_at is None
+
+
 @pytest.mark.parametrize("query", ["throughput_share * NaN", "throughput_share{"])
 def test_without_job_health_there_is_no_cordon(watched, query):
     Monitoring.objects.update(job_query=query)
