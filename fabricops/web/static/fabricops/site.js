@@ -14,6 +14,11 @@ document.addEventListener("click", (event) => {
   }
 });
 
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
 // A live page that has lost its server must not go on looking current.
 const markStale = (stale) => () => document.body.classList.toggle("is-stale", stale);
 for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) {
