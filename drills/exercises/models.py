@@ -59,9 +59,15 @@ class Drill(models.Model):
         return msgspec.convert(self.envelope, list[AspectResult])
 
     @property
+    def level(self) -> float | None:
+        """Under the fault. A phase too short or too patchy to judge has none to set beside the model."""
+        degraded = self.measured.degraded if self.measured else None
+        return degraded.level if degraded and degraded.outcome != "inconclusive" else None
+
+    @property
     def model_error(self) -> float | None:
         """The measured level less the predicted one."""
-        level = self.measured.degraded.level if self.measured else None
+        level = self.level
         return None if level is None or self.predicted_level is None else level - self.predicted_level
 
     @property

@@ -2,6 +2,7 @@ import json
 from typing import Any
 
 import msgspec
+import yaml
 from django import forms
 from django.conf import settings
 
@@ -32,7 +33,10 @@ class RunbookForm(forms.Form):
 
 class SettingsField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
-        return msgspec.yaml.encode(value).decode() if isinstance(value, dict) else value
+        if not isinstance(value, dict):
+            return value
+        # With the innermost lists in brackets, a command reads as one line.
+        return yaml.safe_dump(value, default_flow_style=None, sort_keys=False, allow_unicode=True) if value else ""
 
     def to_python(self, value: Any) -> Any:
         if not (value and value.strip()):

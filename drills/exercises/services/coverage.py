@@ -108,7 +108,7 @@ def _records_by_kind(drills: QuerySet[Drill]) -> defaultdict[str, list[MeasuredR
                     drill.run.started_at,
                     drill.verdict,
                     drill.predicted_level,
-                    measured.degraded.level,
+                    drill.level,
                     measured.degraded.seconds,
                 )
             )

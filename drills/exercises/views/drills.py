@@ -24,7 +24,7 @@ COLUMNS = columns(
     simulated="change.simulated",
     verdict="verdict",
     predicted_level="first_level",
-    level="measured.degraded.level",
+    level="level",
     stable_after_fault_s="measured.degraded.seconds",
     stable_after_repair_s="measured.restored.seconds",
 )
@@ -34,7 +34,7 @@ def drill_list(request: Request) -> HttpResponse:
     shown = ["verdict", "recovery", "change__title", "change__state", "change__driver", "change__fabric__name"]
     rows = Drill.objects.select_related("change__fabric").only(*shown)
     # A prediction for a large fabric is long, and the list shows one number of it.
-    rows = rows.annotate(first_level=F("change__prediction__waves__0__level"))
+    rows = rows.annotate(first_level=F("change__prediction__waves__0__level"), run_state=F("change__run__state"))
     return list_page(request, "exercises/drills.html", DrillFilter(request.GET, rows), COLUMNS)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from drills.runbooks.core.complaints import in_words
 from drills.runbooks.core.driver import Scalar
 from drills.runbooks.core.steps import Aspect
 from fabricops.common.documents import load_document
@@ -137,7 +138,7 @@ def read_definition(text: str | bytes, filename: str = "runbook.yaml") -> Defini
         definition = msgspec.convert(_in_lower_case(document), Definition, strict=False)
         _check(definition)
     except (msgspec.ValidationError, InputError) as error:
-        raise InputError(f"{filename}: {_in_words(str(error))}") from None
+        raise InputError(f"{filename}: {in_words(error)}") from None
     return definition
 
 
@@ -148,13 +149,6 @@ def _in_lower_case(value: object, key: str = "") -> object:
     if isinstance(value, list):
         return [_in_lower_case(item, key) for item in value]
     return value.lower() if isinstance(value, str) and key in KEYWORD_KEYS else value
-
-
-def _in_words(message: str) -> str:
-    """`$.steps[0].kind` as "steps, step 1, kind"."""
-    message = re.sub(r"\[(\d+)\]", lambda index: f", item {int(index[1]) + 1}", message)
-    cause, _, place = message.partition(" - at `$.")
-    return f"{place.rstrip('`').replace('.', ', ')}: {cause}" if place else message
 
 
 def _check(definition: Definition) -> None:

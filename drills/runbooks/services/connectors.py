@@ -8,6 +8,7 @@ import msgspec
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from drills.runbooks.core.complaints import in_words
 from drills.runbooks.core.driver import Driver, NoSettings
 from drills.runbooks.models import Connector
 from fabricops.accounts.models import Role, User
@@ -62,4 +63,4 @@ def _configured(driver: str, values: object) -> Driver:
     try:
         return chosen(msgspec.convert(values, chosen.Settings, strict=False))
     except msgspec.ValidationError as error:
-        raise InputError(f"The settings do not fit the {driver} driver: {error}") from None
+        raise InputError(f"The settings do not fit the {driver} driver: {in_words(error)}") from None

@@ -8,7 +8,7 @@ steps:
   - kind: handoff
     title: Tell the scheduler's team
     team: scheduler
-    message: "{targets} is about to go down. Place no new work on {hosts}."
+    message: "{targets} will now go down. Place no new work on {hosts}."
     expected_s: 600
   - {kind: action, id: fault, operation: isolate, title: "Take out {targets}"}
   - {kind: watch, title: Watch throughput}

@@ -8,7 +8,7 @@ steps:
   - kind: handoff
     title: Tell the platform team
     team: platform
-    message: "{targets} is about to be switched off. Confirm that the other feeds can carry the load."
+    message: "{targets} will now be switched off. Confirm that the other feeds can carry the load."
     expected_s: 900
   - kind: action
     id: fault

@@ -8,7 +8,7 @@ steps:
   - kind: handoff
     title: Tell the scheduler's team
     team: scheduler
-    message: "{targets} is about to go down, and every host loses a port. Start no new work."
+    message: "{targets} will now go down, and every host loses a port. Start no new work."
     expected_s: 600
   - {kind: decision, title: Decide whether to begin, question: "Only sacrificial jobs are running. Take out {targets}?"}
   - {kind: action, id: fault, operation: isolate, title: "Take out {targets}"}

@@ -3,10 +3,11 @@ from typing import Any
 
 import msgspec
 from django.db.models import Prefetch
+from django.forms import Select
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
-from django_filters.filterset import filterset_factory
+from django_filters import BooleanFilter, FilterSet
 
 from drills.runbooks.core.steps import TakeBaseline, Watch
 from drills.runbooks.forms import AddedStepForm, AnswerForm
@@ -20,8 +21,15 @@ from fabricops.web.columns import columns
 from fabricops.web.forms import ReasonForm
 from fabricops.web.pages import Request, form_page, list_page, posted
 
-RunFilter = filterset_factory(Run, fields=["fabric", "state", "simulated"])
 UNATTENDED_S = 10
+
+
+class RunFilter(FilterSet):
+    simulated = BooleanFilter(widget=Select(choices=[("", "Any"), ("true", "Yes"), ("false", "No")]))
+
+    class Meta:
+        model = Run
+        fields = ["fabric", "state", "simulated"]
 
 
 def run_list(request: Request) -> HttpResponse:
@@ -40,7 +48,8 @@ def console(request: Request, pk: int, template: str = "runbooks/console.html") 
         return HttpResponse(headers={"HX-Refresh": "true"})
     handed_to = Team.objects.filter(name__in=[prompt.team for prompt in state["prompts"] if prompt.team])
     teams = handed_to.prefetch_related(Prefetch("members", User.objects.filter(is_active=True)))
-    return render(request, template, {"run": run, "pulse": pulse, "teams": teams, **state})
+    own_teams = [team.name for team in teams if request.user in team.members.all()]
+    return render(request, template, {"run": run, "pulse": pulse, "teams": teams, "own_teams": own_teams, **state})
 
 
 def chart(request: Request, pk: int) -> HttpResponse:

@@ -2,7 +2,7 @@ import pytest
 
 from drills.exercises.models import Drill
 from drills.exercises.services import reviews
-from drills.exercises.services.coverage import coverage_of
+from drills.exercises.services.coverage import coverage_of, measured_records
 from drills.runbooks.services import control
 from drills.runbooks.services.drift import departures_of_runbook
 from drills.runbooks.services.runbooks import find_runbook, save_runbook
@@ -77,3 +77,12 @@ def test_drift_flags_only_its_own_drill_at_no_cost_for_each(drill, people, fabri
     for drills in (Drill.objects.filter(pk=drill.pk), Drill.objects.all()):
         with django_assert_num_queries(4):
             assert reviews.with_neglected_runbooks(drills) == [drill]
+
+
+def test_a_fault_too_short_to_judge_gives_the_record_no_level(people, fabric, bench, time):
+    change = world.draft_drill(people, fabric, runbook=find_runbook("lose-spine"), **bench.plan)
+    run = play(play(world.start(people, change), time, until=world.is_out), time, most_s=2)
+    control.abort(people.author, run)
+    drill = Drill.objects.get(change__run=play(run, time))
+    assert (drill.measured.degraded.outcome, drill.measured.degraded.level) == ("inconclusive", 0.9)
+    assert (drill.model_error, measured_records(fabric, "spine")[0].measured_level) == (None, None)

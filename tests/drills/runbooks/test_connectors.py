@@ -1,6 +1,7 @@
 import pytest
 
 from drills.changes.services import gate
+from drills.runbooks.drivers.command.presets import LINUX_LINKS
 from drills.runbooks.models import Connector
 from drills.runbooks.services.runbooks import save_runbook
 from drills.runbooks.services.scheduler import read_due_job_lists
@@ -42,6 +43,7 @@ def links(people, settings, page):
     form = admin.get("/connectors/new/?driver=command&preset=linux-links").context["form"]
     values = {"name": "links", "driver": "command", "settings": form["settings"].value()}
     assert admin.post("/connectors/new/", values).status_code == 302
+    assert Connector.objects.get().settings["operations"]["blackhole"] == LINUX_LINKS["blackhole"]
     return Connector.objects.get()
 
 
@@ -55,6 +57,8 @@ def test_only_manual_and_the_simulator_are_on_by_default(people, fabric, api):
 def test_wrong_settings_are_refused(people, links, api):
     reply = api(people.admin).patch(f"/api/v1/connectors/{links.pk}/", {"settings": {"shell": "true"}})
     assert (reply.status_code, "do not fit" in reply.json()["detail"]) == (400, True)
+    reply = api(people.admin).patch(f"/api/v1/connectors/{links.pk}/", {"settings": {"secrets": {"KEY": "hunter2"}}})
+    assert "secrets: give the name of an environment variable" in reply.json()["detail"]
 
 
 def test_a_dry_run_shows_every_command_in_the_page_and_the_api(people, fabric, links, page, api):

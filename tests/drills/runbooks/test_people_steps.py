@@ -45,11 +45,16 @@ def test_an_abort_before_the_fault_is_confirmed_still_asks_for_the_undo(people, 
     assert run.actions.get().detail == "Typed in by author: Both spines are up."
 
 
-def test_a_technician_who_cannot_restore_fails_the_rollback_and_is_asked_again(people, fabric, time):
+def test_a_technician_who_cannot_restore_fails_the_rollback_and_is_asked_again(people, fabric, time, page):
     run = world.start(people, world.draft_drill(people, fabric, driver="manual"))
     world.play_confirming(run, time, people.author, until=until_asked("undo"))
     control.answer_prompt(people.author, world.open_prompt(run), "failed", "The optic broke.")
     assert play(run, time, most_s=30).state == "rollback-failed"
+    assert "rollback-failed" in page(people.viewer).get("/drills/").text
+    assert [
+        page(people.viewer).get(f"/runs/?simulated={choice}").context["page"].paginator.count
+        for choice in ("", "false", "true")
+    ] == [1, 1, 0]
     assert world.play_confirming(run, time, people.author).state == "aborted"
 
 
@@ -70,6 +75,8 @@ def test_only_the_team_can_acknowledge_a_handoff_and_its_delay_is_kept(people, f
     run = play(world.start(people, world.draft_drill(people, fabric, **plan)), time, until=until_asked("handoff"))
     prompt = world.open_prompt(run)
     assert page(people.admin).post(f"/prompts/{prompt.pk}/", {"answer": "done"}).status_code == 403
+    for user, may_answer in ((people.admin, False), (people.viewer, True)):
+        assert (">Acknowledge<" in page(user).get(run.get_absolute_url()).text) == may_answer
     assert "waits for batch" in page(people.viewer).get("/").text
     time.advance(700)
     page(people.viewer).post(f"/prompts/{prompt.pk}/", {"answer": "done"})

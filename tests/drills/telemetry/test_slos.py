@@ -113,3 +113,10 @@ def test_the_form(server, people, fabric, page):
         in client.post("/slos/new/", {**typed, "objective": "99.9%"}, follow=True).text
     )
     assert client.post("/slos/new/", {"name": "empty"}).status_code == 400
+
+
+def test_the_page_asks_before_it_deletes(server, people, page):
+    url = f"{Slo.objects.get().get_absolute_url()}delete/"
+    assert "Its minutes go with it" in page(people.approver).get(url).text
+    assert (page(people.author).post(url).status_code, Slo.objects.count()) == (403, 1)
+    assert (page(people.approver).post(url).url, Slo.objects.count()) == ("/slos/", 0)
