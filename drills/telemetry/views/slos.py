@@ -1,7 +1,7 @@
-from django.forms import Form
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 from django_filters.filterset import filterset_factory
 
 from drills.telemetry.forms import SloForm
@@ -9,7 +9,7 @@ from drills.telemetry.models import Slo
 from drills.telemetry.services import slos
 from fabricops.accounts.models import Role
 from fabricops.web.columns import columns
-from fabricops.web.pages import Request, edit_page, form_page, list_page, posted
+from fabricops.web.pages import Request, edit_page, list_page
 
 SloFilter = filterset_factory(Slo, fields=["fabric"])
 
@@ -32,20 +32,7 @@ def edit(request: Request, pk: int | None = None) -> HttpResponse:
     return edit_page(request, SloForm, pk, slos.save_slo, role=Role.APPROVER, back=reverse("slos"), template=template)
 
 
+@require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
-    slo = get_object_or_404(Slo, pk=pk)
-
-    def submit(_: object) -> HttpResponse:
-        slos.delete_slo(request.user, slo)
-        return redirect("slos")
-
-    return form_page(
-        request,
-        Form(*posted(request)),
-        submit,
-        title=f"Delete {slo}?",
-        intro="Its minutes go with it, and Prometheus may no longer have them. The gate stops asking about its budget.",
-        button="Delete",
-        back=slo.get_absolute_url(),
-        role=Role.APPROVER,
-    )
+    slos.delete_slo(request.user, get_object_or_404(Slo, pk=pk))
+    return redirect("slos")

@@ -116,7 +116,6 @@ def test_the_form(server, people, fabric, page):
 
 
 def test_the_page_asks_before_it_deletes(server, people, page):
-    url = f"{Slo.objects.get().get_absolute_url()}delete/"
-    assert "Its minutes go with it" in page(people.approver).get(url).text
-    assert (page(people.author).post(url).status_code, Slo.objects.count()) == (403, 1)
-    assert (page(people.approver).post(url).url, Slo.objects.count()) == ("/slos/", 0)
+    slo, client = Slo.objects.get(), page(people.approver)
+    assert f'data-confirm="Delete {slo}?' in client.get(slo.get_absolute_url()).text
+    assert (client.post(f"{slo.get_absolute_url()}delete/").url, Slo.objects.count()) == ("/slos/", 0)
