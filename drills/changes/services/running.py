@@ -13,8 +13,8 @@ from drills.changes.services.transitions import lock, move_to, require_state
 from drills.runbooks.core.steps import Act, Guards
 from drills.runbooks.models import Run, Signal
 from drills.runbooks.services.control import launch
+from drills.runbooks.services.interruptions import HoldError
 from drills.runbooks.services.rule_guards import guard_of
-from drills.runbooks.services.signals import HoldError
 from drills.telemetry.core.recovery import Thresholds
 from drills.telemetry.models import Provenance, Series
 from drills.telemetry.services.silences import lift_silences

@@ -16,8 +16,8 @@ from drills.runbooks.core.steps import Act
 from drills.runbooks.core.targets import order_for
 from drills.runbooks.models import Action
 from drills.runbooks.services.connectors import load_driver
+from drills.runbooks.services.interruptions import HoldError, StopError
 from drills.runbooks.services.lease import InterruptedTickError, Lease
-from drills.runbooks.services.signals import HoldError, StopError
 from fabricops.audit.services import record
 from fabricops.common import clock
 from topology.services.engines import engine_of

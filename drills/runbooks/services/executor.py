@@ -10,9 +10,9 @@ from drills.runbooks.core.steps import Act, Undo
 from drills.runbooks.models import Action, Evidence, Run, StepRecord
 from drills.runbooks.services import actions, control, watching
 from drills.runbooks.services.gathering import gather_evidence
+from drills.runbooks.services.interruptions import HoldError, StopError
 from drills.runbooks.services.lease import InterruptedTickError, Lease
 from drills.runbooks.services.paging import page_rollback_owner
-from drills.runbooks.services.signals import HoldError, StopError
 from drills.runbooks.services.stepping import last_repair, recovery_since, take_step
 from fabricops.common import clock
 

@@ -5,7 +5,7 @@ import time
 from drills.runbooks.core.guards import gone_stale
 from drills.runbooks.core.steps import RuleGuard
 from drills.runbooks.models import Run
-from drills.runbooks.services.signals import HoldError, StopError
+from drills.runbooks.services.interruptions import HoldError, StopError
 from drills.telemetry.core.prometheus import DEADLINE_S
 from drills.telemetry.core.rules import has_fired
 from drills.telemetry.models import Provenance, Rule, Series

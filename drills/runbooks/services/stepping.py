@@ -9,8 +9,8 @@ from drills.runbooks.core.targets import order_for
 from drills.runbooks.models import Action, Evidence, Prompt, Run, StepRecord
 from drills.runbooks.services import actions, watching
 from drills.runbooks.services.connectors import load_driver
+from drills.runbooks.services.interruptions import StopError
 from drills.runbooks.services.lease import Lease
-from drills.runbooks.services.signals import StopError
 from drills.runbooks.services.tool_checks import CheckResult, judge_output, keep_output
 from drills.telemetry.core.recovery import Phase, measure_degraded, measure_restored
 from drills.telemetry.models import Baseline

@@ -6,9 +6,9 @@ from drills.runbooks.core.steps import Act
 from drills.runbooks.core.targets import both_ends
 from drills.runbooks.models import Action, Run, Signal
 from drills.runbooks.services.connectors import load_driver
+from drills.runbooks.services.interruptions import StopError
 from drills.runbooks.services.lease import Lease
 from drills.runbooks.services.rule_guards import check_rules, collect_rules
-from drills.runbooks.services.signals import StopError
 from drills.telemetry.services.series import collect
 from fabricops.common import clock
 
