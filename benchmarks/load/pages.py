@@ -68,7 +68,7 @@ def gate_after_a_fault(filled: FilledSite) -> tuple[float, float]:
         opens_s = _seconds(browser, FIRMWARE_CHANGE)
         _wait_until_settled(browser, FIRMWARE_CHANGE)
         filled_s = time.perf_counter() - started
-    operator.post(f"faults/{fault['id']}/clear/")
+    operator.client.delete(f"faults/{fault['id']}/").raise_for_status()
     return opens_s, filled_s
 
 
