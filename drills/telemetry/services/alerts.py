@@ -26,7 +26,8 @@ def receive_alerts(actor: User, notification: AlertNotification, provenance: str
         raise InputError(f"A notification holds at most {MAX_ALERTS:,} alerts; set max_alerts in Alertmanager.")
     if any(not 1970 <= each.starts_at.year < 9000 for each in alerts):
         raise InputError("An alert has no true startsAt.")
-    return sum(_store(actor, alerts[first : first + BATCH], provenance) for first in range(0, len(alerts), BATCH))
+    batches = (alerts[first : first + BATCH] for first in range(0, len(alerts), BATCH))
+    return sum(_store(actor, batch, provenance, notification.truncated_alerts) for batch in batches)
 
 
 def spells_of(name: str, fabric: Fabric, start: datetime, end: datetime) -> list[Alert]:
@@ -48,7 +49,7 @@ def _other_names(fabric: Fabric) -> set[str]:
 
 
 @transaction.atomic
-def _store(actor: User, alerts: list[NotifiedAlert], provenance: str) -> int:
+def _store(actor: User, alerts: list[NotifiedAlert], provenance: str, left_out: int) -> int:
     stored = Alert.objects.filter(
         identity__in={each.identity for each in alerts}, starts_at__gte=min(each.starts_at for each in alerts)
     )
@@ -71,7 +72,8 @@ def _store(actor: User, alerts: list[NotifiedAlert], provenance: str) -> int:
     if rows:
         first = Alert.objects.get(identity=rows[0].identity, starts_at=rows[0].starts_at)
         more = f", and {len(rows) - 1} more alerts changed" if len(rows) > 1 else ""
-        summary = f"{first} is {first.status} ({provenance}){more}"
+        unsent = f"; Alertmanager left out {left_out:,}, which are unknown" if left_out > 0 else ""
+        summary = f"{first} is {first.status} ({provenance}){more}{unsent}"
         record(actor, "alert.received", first, summary, simulated=provenance == Provenance.SIMULATED)
     return len(rows)
 

@@ -31,6 +31,11 @@ def test_a_storm_is_stored_whole(people, api):
     assert Alert.objects.filter(ends_at=None).count() == 1200
 
 
+def test_alerts_that_alertmanager_left_out_are_recorded(people, api):
+    api(people.author).post(URL, {"alerts": [FIRING], "truncatedAlerts": 40})
+    assert "Alertmanager left out 40" in Event.objects.get(action="alert.received").summary
+
+
 def test_it_takes_only_an_operators_token(people, api, page):
     clients = [APIClient(), api(people.viewer), api(people.author, "read")]
     assert [client.post(URL, {"alerts": [FIRING]}).status_code for client in clients] == [401, 403, 403]
