@@ -81,7 +81,7 @@ class Change(Plan):
     rechecked_answer = models.CharField(max_length=20, blank=True, editable=False)
     recheck_asked_at = models.DateTimeField(null=True, editable=False, db_index=True)
     run = models.OneToOneField(Run, models.PROTECT, null=True, editable=False, related_name="change")
-    outcome = models.CharField(max_length=20, choices=Outcome, blank=True, editable=False)
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True, editable=False, db_index=True)
     closing_note = models.TextField(blank=True, editable=False)
     closed_at = models.DateTimeField(null=True, editable=False)
 

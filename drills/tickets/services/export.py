@@ -4,9 +4,9 @@ import zipfile
 from datetime import datetime
 from typing import IO, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from drills.changes.models import Change
+from drills.changes.models import Change, Override
 from drills.tickets.core.bundle import as_json
 from drills.tickets.core.export_verification import ABOUT, TABLE
 from drills.tickets.services.bundles import current_bundle
@@ -34,7 +34,7 @@ COLUMNS: Columns = {
     **{name: f"change.{name}" for name in ("title", "fabric", "purpose", "kind", "simulated", "state", "outcome")},
     "run": "change.run.state",
     "verdict": lambda row: verdict_of(row.change),
-    "overridden": lambda row: bool(row.change.overrides.all()),
+    "overridden": "change.overridden",
     "author": "change.author",
     "approved_by": _approvers,
     "ticket": "change.external_id",
@@ -59,8 +59,9 @@ def changes_in(since: datetime, until: datetime) -> QuerySet[Change]:
     events = Event.objects.filter(subject_type="change", at__gte=since, at__lt=until).exclude(action="bundle.made")
     ran = Q(run__started_at__lt=until) & (Q(run__finished_at=None) | Q(run__finished_at__gte=since))
     numbers = events.order_by().values("subject_id").union(Change.objects.filter(ran).order_by().values("pk"))
-    changes = Change.objects.filter(pk__in=numbers)
-    return changes.select_related("fabric", "run", "drill", "author").prefetch_related("overrides").order_by("pk")
+    overridden = Exists(Override.objects.filter(change=OuterRef("pk")))
+    changes = Change.objects.filter(pk__in=numbers).annotate(overridden=overridden)
+    return changes.select_related("fabric", "run", "drill", "author").order_by("pk")
 
 
 def export_period(actor: User | None, since: datetime, until: datetime, output: IO[bytes]) -> int:

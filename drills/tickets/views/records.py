@@ -38,7 +38,7 @@ def records(request: Request) -> HttpResponseBase:
         run="run.state",
         verdict=verdict_of,
         started_at="run.started_at",
-        overridden=lambda change: bool(change.overrides.all()),
+        overridden="overridden",
     )
     rows = changes_in(*period).select_related(None).select_related("fabric", "run", "drill").only(*SHOWN.split())
     return list_page(request, "tickets/records.html", rows.reverse(), export, filters=form)
