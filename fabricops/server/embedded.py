@@ -1,5 +1,6 @@
 """Real Celery workers as threads of the serving process, on the in-memory broker."""
 
+import sys
 import threading
 
 from celery.worker import WorkController
@@ -8,9 +9,12 @@ from fabricops.celery import app
 
 # Safety work has workers of its own, so that no analysis delays an abort.
 WORKERS_BY_QUEUE = {"safety": 3, "bulk": 2}
+# A thread that comes back from a query waits this long for one that computes, and an abort makes many queries.
+SWITCH_INTERVAL_S = 0.0005
 
 
 def start_workers() -> None:
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
     app.loader.import_default_modules()
     for queue, count in WORKERS_BY_QUEUE.items():
         for number in range(count):

@@ -23,7 +23,8 @@ from topology.services.insights import start_insights
 logger = logging.getLogger(__name__)
 
 TASK = "topology.sweep_part"
-DOMAINS_PER_PART = 4000
+# A part is stored in one transaction, and on SQLite an abort must wait for that.
+DOMAINS_PER_PART = 500
 LEASE_S = 90
 
 
