@@ -11,7 +11,7 @@ from benchmarks.load.sites import FilledSite
 from lab.client import Person
 from lab.crawl import crawl, kind_of
 
-ROUNDS = 5
+ROUNDS = 9
 # It reads the whole audit log on purpose, and is neither a list nor a detail.
 CHAIN_CHECK = "/events/check/"
 FIRMWARE_CHANGE = "/changes/2/"

@@ -4,7 +4,7 @@ import zipfile
 from datetime import datetime
 from typing import IO, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from drills.changes.models import Change, Override
 from drills.tickets.core.bundle import as_json
@@ -32,14 +32,14 @@ def _approvers(row: Row) -> list[str]:
 COLUMNS: Columns = {
     "change": "change.pk",
     **{name: f"change.{name}" for name in ("title", "fabric", "purpose", "kind", "simulated", "state", "outcome")},
-    "run": "change.run.state",
-    "verdict": lambda row: verdict_of(row.change),
+    "run": "change.run_state",
+    "verdict": "change.verdict",
     "overridden": "change.overridden",
     "author": "change.author",
     "approved_by": _approvers,
     "ticket": "change.external_id",
     "created_at": "change.created_at",
-    "started_at": "change.run.started_at",
+    "started_at": "change.started_at",
     "closed_at": "change.closed_at",
     "plan_hash": "change.plan_hash",
     "bundle": "bundle",
@@ -47,27 +47,26 @@ COLUMNS: Columns = {
 }
 
 
-def verdict_of(change: Change) -> str:
-    """Only a drill has one."""
-    return change.drill.verdict if hasattr(change, "drill") else ""
-
-
-def changes_in(since: datetime, until: datetime) -> QuerySet[Change]:
-    """Those to which anything happened in the period, or whose run went on through it."""
+def numbers_in(since: datetime, until: datetime) -> list[int]:
+    """In order, of the changes to which anything happened in the period, or whose run went on through it."""
     if until <= since:
         raise InputError("The period must end after it starts.")
     events = Event.objects.filter(subject_type="change", at__gte=since, at__lt=until).exclude(action="bundle.made")
     ran = Q(run__started_at__lt=until) & (Q(run__finished_at=None) | Q(run__finished_at__gte=since))
-    numbers = events.order_by().values("subject_id").union(Change.objects.filter(ran).order_by().values("pk"))
+    numbers = Change.objects.filter(ran).order_by().values_list("pk", flat=True)
+    return sorted(numbers.union(events.order_by().values_list("subject_id")))
+
+
+def with_results(changes: QuerySet[Change]) -> QuerySet[Change]:
+    """Only a drill has a verdict."""
     overridden = Exists(Override.objects.filter(change=OuterRef("pk")))
-    changes = Change.objects.filter(pk__in=numbers).annotate(overridden=overridden)
-    return changes.select_related("fabric", "run", "drill", "author").order_by("pk")
+    results = {"run_state": F("run__state"), "started_at": F("run__started_at"), "verdict": F("drill__verdict")}
+    return changes.annotate(overridden=overridden, **results)
 
 
 def export_period(actor: User | None, since: datetime, until: datetime, output: IO[bytes]) -> int:
     """Write a ZIP with a table of the changes, each one's bundle, and the check of the audit log. Gives their count."""
-    changes = changes_in(since, until)
-    numbers = list(changes.values_list("pk", flat=True))
+    numbers, changes = numbers_in(since, until), with_results(Change.objects.select_related("fabric", "run", "author"))
     with zipfile.ZipFile(output, "w") as archive:
         archive.writestr(TABLE, as_csv((_add_bundle(archive, changes.get(pk=pk)) for pk in numbers), COLUMNS))
         about = {"since": since, "until": until, "changes": len(numbers), "made_at": clock.now()}

@@ -4,16 +4,18 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils import timezone
 
+from drills.changes.models import Change
 from drills.tickets import downloads
 from drills.tickets.forms import PeriodForm
 from drills.tickets.models import Bundle
-from drills.tickets.services.export import changes_in, verdict_of
+from drills.tickets.services.export import numbers_in, with_results
 from fabricops.common import clock
+from fabricops.web.chosen_rows import ChosenRows
 from fabricops.web.columns import columns
 from fabricops.web.pages import Request, list_page, query_id
 
 DEFAULT_DAYS = 90
-SHOWN = "title kind state outcome driver external_id fabric__name run__state run__started_at drill__verdict"
+SHOWN = "title kind state outcome driver external_id fabric__name"
 
 
 def report(request: Request, pk: int) -> HttpResponse:
@@ -33,15 +35,11 @@ def records(request: Request) -> HttpResponseBase:
     period = _midnight(form.cleaned_data["first_day"]), _midnight(form.cleaned_data["last_day"] + timedelta(days=1))
     if request.GET.get("export") == "zip":
         return downloads.export_response(request.user, *period)
-    export = columns(
-        "id title fabric kind state outcome simulated external_id",
-        run="run.state",
-        verdict=verdict_of,
-        started_at="run.started_at",
-        overridden="overridden",
-    )
-    rows = changes_in(*period).select_related(None).select_related("fabric", "run", "drill").only(*SHOWN.split())
-    return list_page(request, "tickets/records.html", rows.reverse(), export, filters=form)
+    export = columns("id title fabric kind state outcome simulated external_id", run="run_state")
+    export = {**export, **columns("verdict started_at overridden")}
+    rows = with_results(Change.objects.select_related("fabric").only(*SHOWN.split()))
+    chosen = ChosenRows(rows, numbers_in(*period)[::-1])
+    return list_page(request, "tickets/records.html", chosen, export, filters=form)
 
 
 def _bundle(request: Request, pk: int) -> Bundle:
