@@ -27,5 +27,5 @@ def listed(names: Collection[str]) -> str:
     if not any(":" in name for name in bare) and len(folded := fold_hosts(bare)) <= MOST_CHARACTERS_SHOWN:
         return folded
     if len(bare) > MOST_NAMES_SHOWN:
-        return f"{', '.join(bare[: MOST_NAMES_SHOWN - 1])} and {len(bare) - MOST_NAMES_SHOWN + 1:,} more"
+        return some(bare, MOST_NAMES_SHOWN - 1)
     return f"{', '.join(bare[:-1])} and {bare[-1]}"
