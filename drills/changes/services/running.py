@@ -78,7 +78,7 @@ def awaiting_post_review() -> Q:
 
 
 def awaits_post_review(change: Change) -> bool:
-    return Change.objects.filter(awaiting_post_review(), pk=change.pk).exists()
+    return change.state == "review" and Change.objects.filter(awaiting_post_review(), pk=change.pk).exists()
 
 
 @transaction.atomic
