@@ -21,17 +21,21 @@ PLAN = {
 PHONE = {"viewport": {"width": 390, "height": 700}}
 
 
+def save_firmware_plan(author):
+    author.get_by_text("Timing and stability").click()
+    for label, value in PLAN.items():
+        author.get_by_label(label, exact=True).fill(value)
+    author.get_by_label("Class", exact=True).select_option("firmware")
+    author.get_by_role("button", name="Save the plan").click()
+
+
 def test_a_link_that_fails_between_waves_holds_the_next(demo_site, browse):
     document = world.as_file(world.hall("firmware-hall")).decode()
     fabric = demo_site.client("author").post("fabrics/", json={"content": document}).json()["id"]
     author = browse(demo_site, "author")
     author.goto(f"/fabrics/{fabric}/")
     author.get_by_role("link", name="Plan a change").click()
-    author.get_by_text("Timing and stability").click()
-    for label, value in PLAN.items():
-        author.get_by_label(label, exact=True).fill(value)
-    author.get_by_label("Class", exact=True).select_option("firmware")
-    author.get_by_role("button", name="Save the plan").click()
+    save_firmware_plan(author)
     expect(author.locator("main")).to_contain_text("8 targets in 5 waves")
     author.get_by_role("button", name="Submit for approval").click()
     expect(author.locator("h1")).to_contain_text("submitted")

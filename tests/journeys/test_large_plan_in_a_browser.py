@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests import world
-from tests.journeys.test_firmware_in_a_browser import PLAN
+from tests.journeys.test_firmware_in_a_browser import save_firmware_plan
 from topology.services.answers import SMALL_FABRIC_LINKS
 
 
@@ -15,11 +15,7 @@ def test_a_plan_saves_itself_and_its_gate_fills_in(production_site, browse):
     author, statuses = browse(production_site, "author"), []
     author.on("response", lambda reply: reply.request.method == "POST" and statuses.append(reply.status))
     author.goto(f"/changes/new/?fabric={fabric}")
-    author.get_by_text("Timing and stability").click()
-    for label, value in PLAN.items():
-        author.get_by_label(label, exact=True).fill(value)
-    author.get_by_label("Class", exact=True).select_option("firmware")
-    author.get_by_role("button", name="Save the plan").click()
+    save_firmware_plan(author)
     expect(author.locator("main")).to_contain_text("32 targets in 5 waves")
     assert statuses[-2:] == [202, 302]
     author.get_by_role("button", name="Submit for approval").click()
