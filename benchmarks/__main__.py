@@ -8,7 +8,11 @@ from pathlib import Path
 
 import click
 
-NAMES = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.name != "__main__"]
+NAMES = [
+    module.name
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)])
+    if module.name != "__main__"
+]
 
 
 @click.command()

@@ -26,7 +26,9 @@ def is_sweeping(crew: Crew, revision: int) -> bool:
 def time_abort(staged: Stage, number: int, revision: int | None) -> float | None:
     """From before the request is sent. None if the sweep of `revision` ended too soon for the figure to count."""
     crew, device = staged.crew, staged.device
-    run = crew.start(crew.plan_drill({**staged.plan(0, number), "observe_s": 600, "stale_after_s": 120}))
+    run = crew.start(
+        crew.plan_drill({**staged.plan(0, number), "observe_s": 600, "stale_after_s": 120})
+    )
     wait_for(lambda: any(action["state"] == "applied" for action in crew.attend(run)["actions"]))
     (fault,) = device.in_place()
     if revision and not is_sweeping(crew, revision):
@@ -52,9 +54,14 @@ def main() -> None:
     # Worn, since symmetry makes short work of a new one.
     large = write_json(wear(generate(Design("rail-optimised", nodes=2048)), seed=1))
     for set_up in SET_UPS:
-        with tempfile.TemporaryDirectory() as folder, stage(Path(folder), set_up, halls=1) as staged:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            stage(Path(folder), set_up, halls=1) as staged,
+        ):
             idle = statistics.median(time_aborts(staged, 5))
-            revision = staged.crew.operator.upload("fabrics/", "large.json", large)["revision"]["id"]
+            revision = staged.crew.operator.upload("fabrics/", "large.json", large)["revision"][
+                "id"
+            ]
             busy = time_aborts(staged, ABORTS, revision)
         print(
             f"Abort to undo during a sweep, {set_up}: longest {max(busy):.2f} s of {ABORTS} "

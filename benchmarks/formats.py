@@ -73,7 +73,13 @@ def main(pods: int = 5) -> None:
     for name in small:
         (small_s, small_mib), (large_s, large_mib) = cost(small[name], 5), cost(large[name], 2)
         rows.append(
-            [name, f"{large_s:.2f}", f"{large_s / small_s:.1f}", f"{large_mib:.1f}", f"{large_mib / small_mib:.1f}"]
+            [
+                name,
+                f"{large_s:.2f}",
+                f"{large_s / small_s:.1f}",
+                f"{large_mib:.1f}",
+                f"{large_mib / small_mib:.1f}",
+            ]
         )
     print(f"{384 * pods:,} links against {3840 * pods:,}")
     print_table(rows, ["Input", "Seconds", "Times", "MiB", "Times"])

@@ -110,6 +110,47 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+    patch:
+      operationId: actions_partial_update
+      description: Actions that came of drills.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this follow up.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      - $ref: '#/components/parameters/If-Match'
+      tags:
+      - actions
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedFollowUpRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/PatchedFollowUpRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PatchedFollowUpRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FollowUp'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/actions/{id}/done/:
     post:
       operationId: actions_done_create
@@ -350,6 +391,78 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/alerts/{id}/end/:
+    post:
+      operationId: alerts_end_create
+      description: Mark as ended one that no Alertmanager here has listed.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this alert.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - alerts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alert'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/alerts/{id}/silence/:
+    post:
+      operationId: alerts_silence_create
+      description: Silence it by all of its labels, in every Alertmanager.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this alert.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - alerts
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SilenceRequestRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/SilenceRequestRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/SilenceRequestRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Silences'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/alerts/webhook/:
     post:
       operationId: alerts_webhook_create
@@ -466,6 +579,49 @@ paths:
         required: true
       tags:
       - assessments
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Assessment'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/assessments/{id}/adapters/:
+    post:
+      operationId: assessments_adapters_create
+      description: Say which ports the `unplaced_adapters` are, for all their hosts
+        at once.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this assessment.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - assessments
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AdaptersRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/AdaptersRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/AdaptersRequest'
+        required: true
       security:
       - token: []
       - cookieAuth: []
@@ -649,6 +805,131 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/baselines/{id}/compare-trace/:
+    post:
+      operationId: baselines_compare_trace_create
+      description: Judge a trace by this baseline. Nothing is stored.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this baseline.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - baselines
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TraceWindowRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/TraceWindowRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/TraceWindowRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Comparison'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/baselines/{id}/compare-window/:
+    post:
+      operationId: baselines_compare_window_create
+      description: Judge some hours of Prometheus by this baseline. Nothing is stored.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this baseline.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - baselines
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WindowRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/WindowRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/WindowRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Comparison'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/baselines/{id}/retire/:
+    post:
+      operationId: baselines_retire_create
+      description: It judges nothing any more, and the gate holds a plan that names
+        it.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this baseline.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - baselines
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Baseline'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/baselines/from-outputs/:
     post:
       operationId: baselines_from_outputs_create
@@ -688,7 +969,7 @@ paths:
   /api/v1/baselines/from-query/:
     post:
       operationId: baselines_from_query_create
-      description: Make a baseline from the last hours of a Prometheus query.
+      description: Make a baseline from some hours of a Prometheus query.
       tags:
       - baselines
       requestBody:
@@ -938,6 +1219,49 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/cases/{id}/dismiss/:
+    post:
+      operationId: cases_dismiss_create
+      description: Close it. It comes back only if it gets more urgent, or ends and
+        happens again.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this case.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - cases
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Case'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/cases/{id}/raise/:
     post:
       operationId: cases_raise_create
@@ -968,6 +1292,36 @@ paths:
       - cookieAuth: []
       responses:
         '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Case'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/cases/{id}/reopen/:
+    post:
+      operationId: cases_reopen_create
+      description: Take a dismissal back.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this case.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - cases
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
           content:
             application/json:
               schema:
@@ -1015,14 +1369,16 @@ paths:
         name: outcome
         schema:
           type: string
-          x-spec-enum-id: ef00279586ff8fce
+          x-spec-enum-id: 58640233470a3680
           enum:
           - failure
           - partial
           - rolled-back
           - success
+          - unproved
         description: |-
           * `success` - Success
+          * `unproved` - Done, but not proved
           * `partial` - Partial success
           * `rolled-back` - Rolled Back
           * `failure` - Failure
@@ -1102,6 +1458,13 @@ paths:
     post:
       operationId: changes_create
       description: Plain records, written by `save(actor, instance, values)`.
+      parameters:
+      - in: header
+        name: Prefer
+        schema:
+          type: string
+        description: '`respond-async` leaves long work to a worker. Then ask again.'
+      - $ref: '#/components/parameters/Idempotency-Key'
       tags:
       - changes
       requestBody:
@@ -1150,8 +1513,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
-      parameters:
-      - $ref: '#/components/parameters/Idempotency-Key'
   /api/v1/changes/{id}/:
     get:
       operationId: changes_retrieve
@@ -1326,6 +1687,48 @@ paths:
             schema:
               $ref: '#/components/schemas/ReasonRequest'
         required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/changes/{id}/capture/:
+    post:
+      operationId: changes_capture_create
+      description: A capture, or ibqueryerrors' output, from before the first action
+        of real maintenance or after its run.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this change.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - changes
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/UploadRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/UploadRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/UploadRequest'
       security:
       - token: []
       - cookieAuth: []
@@ -1578,7 +1981,8 @@ paths:
   /api/v1/changes/{id}/post-review/:
     post:
       operationId: changes_post_review_create
-      description: Review an emergency change after it has run.
+      description: Review an emergency change, or one whose template gave its consents,
+        after it has run.
       parameters:
       - in: path
         name: id
@@ -1617,11 +2021,47 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/changes/{id}/read-versions/:
+    post:
+      operationId: changes_read_versions_create
+      description: Ask the plan's connector what each target runs, and plan again.
+        Other waves void the approvals.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this change.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - changes
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/changes/{id}/readiness/:
     get:
       operationId: changes_readiness_retrieve
       description: What stands between the change and its next move.
       parameters:
+      - in: header
+        name: Prefer
+        schema:
+          type: string
+        description: '`respond-async` leaves long work to a worker. Then ask again.'
       - in: path
         name: id
         schema:
@@ -1639,6 +2079,80 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Standing'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/changes/{id}/recur/:
+    post:
+      operationId: changes_recur_create
+      description: Have it planned and submitted again and again. Each occurrence
+        needs its own approval.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this change.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - changes
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RecurrenceRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/RecurrenceRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/RecurrenceRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/changes/{id}/rehearse/:
+    post:
+      operationId: changes_rehearse_create
+      description: Start a simulated copy of a real plan, with no approval. Its `run`
+        is null if the gate did not say go.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this change.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - changes
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
           description: ''
         4XX:
           description: Refused; `detail` says why.
@@ -1995,7 +2509,8 @@ paths:
   /api/v1/changes/inbox/:
     get:
       operationId: changes_inbox_list
-      description: The changes that wait for the caller's review.
+      description: The changes that wait for the caller's review or consent, and their
+        own that can no longer start.
       parameters:
       - name: page
         required: false
@@ -2390,7 +2905,8 @@ paths:
   /api/v1/connectors/:
     get:
       operationId: connectors_list
-      description: Drivers with their settings.
+      description: Drivers with their settings. A value that reads `(hidden)` is kept
+        when it is sent back so.
       parameters:
       - in: query
         name: driver
@@ -2432,7 +2948,8 @@ paths:
                 $ref: '#/components/schemas/Error'
     post:
       operationId: connectors_create
-      description: Drivers with their settings.
+      description: Drivers with their settings. A value that reads `(hidden)` is kept
+        when it is sent back so.
       tags:
       - connectors
       requestBody:
@@ -2468,7 +2985,8 @@ paths:
   /api/v1/connectors/{id}/:
     get:
       operationId: connectors_retrieve
-      description: Drivers with their settings.
+      description: Drivers with their settings. A value that reads `(hidden)` is kept
+        when it is sent back so.
       parameters:
       - in: path
         name: id
@@ -2496,7 +3014,8 @@ paths:
                 $ref: '#/components/schemas/Error'
     patch:
       operationId: connectors_partial_update
-      description: Drivers with their settings.
+      description: Drivers with their settings. A value that reads `(hidden)` is kept
+        when it is sent back so.
       parameters:
       - in: path
         name: id
@@ -2524,6 +3043,68 @@ paths:
       - cookieAuth: []
       responses:
         '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Connector'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/connectors/{id}/read-jobs/:
+    post:
+      operationId: connectors_read_jobs_create
+      description: Read a scheduler's job list now. `jobs_read_at` or `jobs_error`
+        then tells how it went.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this connector.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - connectors
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Connector'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/connectors/{id}/test/:
+    post:
+      operationId: connectors_test_create
+      description: Read through the connector, and change nothing. Look at `test_results`
+        once `is_being_tested` is false.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this connector.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - connectors
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
           content:
             application/json:
               schema:
@@ -2987,12 +3568,14 @@ paths:
           enum:
           - ecmp
           - adaptive
+          - static
           type: string
-          x-spec-enum-id: e9fd6cfde5e317ba
+          x-spec-enum-id: 7dbc676a404665d0
           minLength: 1
         description: |-
           * `ecmp` - ecmp
           * `adaptive` - adaptive
+          * `static` - static
       tags:
       - designer
       security:
@@ -3173,6 +3756,8 @@ paths:
   /api/v1/drills/{id}/review/:
     post:
       operationId: drills_review_create
+      description: It replaces the findings. Send the drill's `ETag` as `If-Match`,
+        so as not to replace any unread.
       parameters:
       - in: path
         name: id
@@ -3485,6 +4070,12 @@ paths:
       description: Plain records, written by `save(actor, instance, values)`.
       parameters:
       - in: query
+        name: archived
+        schema:
+          type: boolean
+          default: false
+        description: List the archived fabrics, and not those in use.
+      - in: query
         name: name
         schema:
           type: string
@@ -3553,6 +4144,149 @@ paths:
                 $ref: '#/components/schemas/Error'
       parameters:
       - $ref: '#/components/parameters/Idempotency-Key'
+  /api/v1/fabrics/{fabric}/may-i/:
+    get:
+      operationId: fabrics_may_i_retrieve
+      description: May these be taken out together, now? The gate's answer, less the
+        checks of a plan's own paperwork.
+      parameters:
+      - in: header
+        name: Prefer
+        schema:
+          type: string
+        description: '`respond-async` leaves long work to a worker. Then ask again.'
+      - in: query
+        name: empty_hosts
+        schema:
+          type: boolean
+          default: false
+        description: Hosts that would be cut off or lose a port are emptied first.
+      - in: path
+        name: fabric
+        schema:
+          type: string
+        description: Its name, or its id.
+        required: true
+      - in: query
+        name: for
+        schema:
+          type: string
+          minLength: 1
+          default: 2h
+        description: How long they would be out.
+      - in: query
+        name: targets
+        schema:
+          type: array
+          items:
+            type: string
+            minLength: 1
+        description: Names or patterns. They go out together.
+        required: true
+      tags:
+      - fabrics
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MayI'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{fabric}/optic/:
+    get:
+      operationId: fabrics_optic_retrieve
+      description: Which cable is this port's, what shares its optic, may it go out
+        now, and under which template?
+      parameters:
+      - in: query
+        name: duration
+        schema:
+          type: string
+          minLength: 1
+          default: 12h
+        description: How long it may stay out.
+      - in: path
+        name: fabric
+        schema:
+          type: string
+        description: Its name, or its id.
+        required: true
+      - in: query
+        name: port
+        schema:
+          type: string
+          minLength: 1
+        description: DEVICE:PORT, or the text of an alert that names one port.
+        required: true
+      tags:
+      - fabrics
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OpticAnswer'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{fabric}/push/:
+    post:
+      operationId: fabrics_push_create
+      description: Send a capture as a live source does. One that is partial, or of
+        another fabric, is refused.
+      parameters:
+      - in: path
+        name: fabric
+        schema:
+          type: string
+        description: Its name or id.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - fabrics
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/FilesRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/FilesRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/FilesRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiveSource'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/fabrics/{id}/:
     get:
       operationId: fabrics_retrieve
@@ -3623,10 +4357,181 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{id}/aliases/:
+    get:
+      operationId: fabrics_aliases_retrieve
+      description: The aliases and former names of the design's devices.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this fabric.
+        required: true
+      tags:
+      - fabrics
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Names'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    post:
+      operationId: fabrics_aliases_create
+      description: Add aliases. They become an overlay.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this fabric.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - fabrics
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AliasesRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/AliasesRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/AliasesRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Added'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{id}/archive/:
+    post:
+      operationId: fabrics_archive_create
+      description: Take it out of use. Its records stay.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this fabric.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - fabrics
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Fabric'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{id}/capacity-history/:
+    get:
+      operationId: fabrics_capacity_history_list
+      description: Each change of the fabric's state, with its causes and the capacity
+        that it left. The newest first.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this fabric.
+        required: true
+      - name: page
+        required: false
+        in: query
+        description: A page number within the paginated result set.
+        schema:
+          type: integer
+      - name: page_size
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      tags:
+      - fabrics
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedCapacityStepList'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/fabrics/{id}/confirm/:
     post:
       operationId: fabrics_confirm_create
       description: Record that the topology is still true.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this fabric.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - fabrics
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Fabric'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{id}/confirm-jobs/:
+    post:
+      operationId: fabrics_confirm_jobs_create
+      description: Record that the job list is complete, even if it is empty.
       parameters:
       - in: path
         name: id
@@ -3685,8 +4590,8 @@ paths:
   /api/v1/fabrics/{id}/design/:
     post:
       operationId: fabrics_design_create
-      description: Mark a revision as the design. The newest capture's drift from
-        it becomes present faults.
+      description: Start the design again from a revision's capture. What that and
+        the newest both lack is retired.
       parameters:
       - in: path
         name: id
@@ -3919,6 +4824,48 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{id}/overlays/preview/:
+    post:
+      operationId: fabrics_overlays_preview_create
+      description: The power chains that an overlay would give, and its names that
+        match nothing. Nothing is stored.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this fabric.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - fabrics
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OverlayFileRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/OverlayFileRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/OverlayFileRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OverlayPreview'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/fabrics/{id}/placement/:
     get:
       operationId: fabrics_placement_retrieve
@@ -3984,6 +4931,49 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{id}/retire/:
+    post:
+      operationId: fabrics_retire_create
+      description: Take devices or cables that the newest capture lacks out of the
+        design, for good.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this fabric.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - fabrics
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RetirementRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/RetirementRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/RetirementRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Fabric'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/fabrics/{id}/revisions/:
     post:
       operationId: fabrics_revisions_create
@@ -4002,13 +4992,13 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/CaptureRequest'
+              $ref: '#/components/schemas/LaterCaptureRequest'
           application/x-www-form-urlencoded:
             schema:
-              $ref: '#/components/schemas/CaptureRequest'
+              $ref: '#/components/schemas/LaterCaptureRequest'
           multipart/form-data:
             schema:
-              $ref: '#/components/schemas/CaptureRequest'
+              $ref: '#/components/schemas/LaterCaptureRequest'
       security:
       - token: []
       - cookieAuth: []
@@ -4060,6 +5050,107 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Preview'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{id}/state/:
+    get:
+      operationId: fabrics_state_retrieve
+      description: All that every answer about the fabric rests on.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this fabric.
+        required: true
+      tags:
+      - fabrics
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/State'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{id}/tables/:
+    post:
+      operationId: fabrics_tables_create
+      description: Follow real forwarding tables, in one file, over the fabric as
+        it is now. Nothing is stored.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this fabric.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - fabrics
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/UploadRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/UploadRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/UploadRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TablesAnswer'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/fabrics/{id}/unarchive/:
+    post:
+      operationId: fabrics_unarchive_create
+      description: Put an archived fabric in use again.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this fabric.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - fabrics
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Fabric'
           description: ''
         4XX:
           description: Refused; `detail` says why.
@@ -4172,13 +5263,17 @@ paths:
         name: origin
         schema:
           type: string
-          x-spec-enum-id: 1f11f3e700870d39
+          x-spec-enum-id: ee25d8ab8eb45553
           enum:
+          - connector
           - drift
           - reported
+          - source
         description: |-
           * `reported` - Reported
           * `drift` - Drift
+          * `connector` - Connector
+          * `source` - Source
       - name: page
         required: false
         in: query
@@ -4295,6 +5390,42 @@ paths:
       responses:
         '204':
           description: No response body
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/gate/:
+    get:
+      operationId: gate_retrieve
+      description: May the work be done at this moment? What `fabricops gate` asks.
+      parameters:
+      - in: query
+        name: change
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 100
+        description: Its number, or its ticket's ID.
+        required: true
+      - in: query
+        name: wave
+        schema:
+          type: integer
+        description: Judge only this wave, as just before it goes.
+      tags:
+      - gate
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Readiness'
+          description: ''
         4XX:
           description: Refused; `detail` says why.
           content:
@@ -4669,6 +5800,305 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/live-sources/:
+    get:
+      operationId: live_sources_list
+      description: What keeps fabrics current. Only an admin may set one; saving it
+        starts a read.
+      parameters:
+      - in: query
+        name: fabric
+        schema:
+          type: integer
+      - in: query
+        name: kind
+        schema:
+          type: string
+      - name: page
+        required: false
+        in: query
+        description: A page number within the paginated result set.
+        schema:
+          type: integer
+      - name: page_size
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      tags:
+      - live-sources
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedLiveSourceList'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    post:
+      operationId: live_sources_create
+      description: What keeps fabrics current. Only an admin may set one; saving it
+        starts a read.
+      tags:
+      - live-sources
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LiveSourceRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/LiveSourceRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/LiveSourceRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiveSource'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      parameters:
+      - $ref: '#/components/parameters/Idempotency-Key'
+  /api/v1/live-sources/{id}/:
+    get:
+      operationId: live_sources_retrieve
+      description: What keeps fabrics current. Only an admin may set one; saving it
+        starts a read.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this live source.
+        required: true
+      tags:
+      - live-sources
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiveSource'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    patch:
+      operationId: live_sources_partial_update
+      description: What keeps fabrics current. Only an admin may set one; saving it
+        starts a read.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this live source.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      - $ref: '#/components/parameters/If-Match'
+      tags:
+      - live-sources
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedLiveSourceRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/PatchedLiveSourceRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PatchedLiveSourceRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiveSource'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    delete:
+      operationId: live_sources_destroy
+      description: What keeps fabrics current. Only an admin may set one; saving it
+        starts a read.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this live source.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - live-sources
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/live-sources/{id}/accept-loss/:
+    post:
+      operationId: live_sources_accept_loss_create
+      description: Say that what a partial read lacked is really gone. The next read
+        is taken as whole.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this live source.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - live-sources
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiveSource'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/live-sources/{id}/pause/:
+    post:
+      operationId: live_sources_pause_create
+      description: Stop reading it. Answers then no longer wait for it.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this live source.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - live-sources
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiveSource'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/live-sources/{id}/read/:
+    post:
+      operationId: live_sources_read_create
+      description: Test it now. The read is over when `due_at` is null or in the future.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this live source.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - live-sources
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiveSource'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/live-sources/{id}/resume/:
+    post:
+      operationId: live_sources_resume_create
+      description: Read it again, at once.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this live source.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - live-sources
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiveSource'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/monitoring/:
     get:
       operationId: monitoring_list
@@ -4813,11 +6243,41 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/monitoring/{id}/test/:
+    post:
+      operationId: monitoring_test_create
+      description: Find the throughput query and the scrape interval, from which real
+        plans take their timings.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this monitoring.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - monitoring
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Monitoring'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/netbox-sources/:
     get:
       operationId: netbox_sources_list
-      description: Where fabrics are read from NetBox. Only an admin may set one;
-        saving it starts a read.
+      description: The live sources that read NetBox, with their settings as fields.
       parameters:
       - in: query
         name: fabric
@@ -4855,8 +6315,7 @@ paths:
                 $ref: '#/components/schemas/Error'
     post:
       operationId: netbox_sources_create
-      description: Where fabrics are read from NetBox. Only an admin may set one;
-        saving it starts a read.
+      description: The live sources that read NetBox, with their settings as fields.
       tags:
       - netbox-sources
       requestBody:
@@ -4892,14 +6351,13 @@ paths:
   /api/v1/netbox-sources/{id}/:
     get:
       operationId: netbox_sources_retrieve
-      description: Where fabrics are read from NetBox. Only an admin may set one;
-        saving it starts a read.
+      description: The live sources that read NetBox, with their settings as fields.
       parameters:
       - in: path
         name: id
         schema:
           type: integer
-        description: A unique integer value identifying this NetBox source.
+        description: A unique integer value identifying this live source.
         required: true
       tags:
       - netbox-sources
@@ -4921,14 +6379,13 @@ paths:
                 $ref: '#/components/schemas/Error'
     patch:
       operationId: netbox_sources_partial_update
-      description: Where fabrics are read from NetBox. Only an admin may set one;
-        saving it starts a read.
+      description: The live sources that read NetBox, with their settings as fields.
       parameters:
       - in: path
         name: id
         schema:
           type: integer
-        description: A unique integer value identifying this NetBox source.
+        description: A unique integer value identifying this live source.
         required: true
       - $ref: '#/components/parameters/Idempotency-Key'
       - $ref: '#/components/parameters/If-Match'
@@ -4963,14 +6420,13 @@ paths:
                 $ref: '#/components/schemas/Error'
     delete:
       operationId: netbox_sources_destroy
-      description: Where fabrics are read from NetBox. Only an admin may set one;
-        saving it starts a read.
+      description: The live sources that read NetBox, with their settings as fields.
       parameters:
       - in: path
         name: id
         schema:
           type: integer
-        description: A unique integer value identifying this NetBox source.
+        description: A unique integer value identifying this live source.
         required: true
       - $ref: '#/components/parameters/Idempotency-Key'
       tags:
@@ -4996,7 +6452,7 @@ paths:
         name: id
         schema:
           type: integer
-        description: A unique integer value identifying this NetBox source.
+        description: A unique integer value identifying this live source.
         required: true
       - $ref: '#/components/parameters/Idempotency-Key'
       tags:
@@ -6080,6 +7536,48 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/probes/{id}/retire/:
+    post:
+      operationId: probes_retire_create
+      description: It never runs again, and its rounds no longer open cases.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this probe.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - probes
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Probe'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/probes/{id}/start/:
     post:
       operationId: probes_start_create
@@ -6138,6 +7636,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/restore/:
+    get:
+      operationId: restore_retrieve
+      description: Whether a restored backup awaits an admin's confirmation, and what
+        waits for it.
+      tags:
+      - restore
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Hold'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/restore/confirm/:
+    post:
+      operationId: restore_confirm_create
+      description: Let the restored site act on real devices and other systems. First
+        cancel changes that have run since.
+      tags:
+      - restore
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Hold'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      parameters:
+      - $ref: '#/components/parameters/Idempotency-Key'
   /api/v1/revisions/:
     get:
       operationId: revisions_list
@@ -6462,6 +8008,37 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/LintReport'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/revisions/{id}/withdraw/:
+    post:
+      operationId: revisions_withdraw_create
+      description: Withdraw its capture, as if that had never come. The reply is the
+        design as it then is.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this revision.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - revisions
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Revision'
           description: ''
         4XX:
           description: Refused; `detail` says why.
@@ -6913,6 +8490,48 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/abort-reason/:
+    post:
+      operationId: runs_abort_reason_create
+      description: Say afterwards why it was aborted. It is kept as the event `run.abort_explained`.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this run.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - runs
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/runs/{id}/acknowledge/:
     post:
       operationId: runs_acknowledge_create
@@ -6927,6 +8546,49 @@ paths:
       - $ref: '#/components/parameters/Idempotency-Key'
       tags:
       - runs
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/acknowledge-rollback/:
+    post:
+      operationId: runs_acknowledge_rollback_create
+      description: Take over a failed rollback. The run ends, and its targets count
+        as out until they are back.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this run.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - runs
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RollbackNoteRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/RollbackNoteRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/RollbackNoteRequest'
+        required: true
       security:
       - token: []
       - cookieAuth: []
@@ -7084,6 +8746,49 @@ paths:
       - $ref: '#/components/parameters/Idempotency-Key'
       tags:
       - runs
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/restored/:
+    post:
+      operationId: runs_restored_create
+      description: Say that the targets of an action that `awaits_a_person` are in
+        service.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this run.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - runs
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RestoredRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/RestoredRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/RestoredRequest'
+        required: true
       security:
       - token: []
       - cookieAuth: []
@@ -7529,7 +9234,7 @@ paths:
   /api/v1/sources/:
     get:
       operationId: sources_list
-      description: Plain records, written by `save(actor, instance, values)`.
+      description: 'Saving one also tests it: `last_error` says why it cannot be read.'
       parameters:
       - name: page
         required: false
@@ -7563,7 +9268,7 @@ paths:
                 $ref: '#/components/schemas/Error'
     post:
       operationId: sources_create
-      description: Plain records, written by `save(actor, instance, values)`.
+      description: 'Saving one also tests it: `last_error` says why it cannot be read.'
       tags:
       - sources
       requestBody:
@@ -7599,7 +9304,7 @@ paths:
   /api/v1/sources/{id}/:
     get:
       operationId: sources_retrieve
-      description: Plain records, written by `save(actor, instance, values)`.
+      description: 'Saving one also tests it: `last_error` says why it cannot be read.'
       parameters:
       - in: path
         name: id
@@ -7627,7 +9332,7 @@ paths:
                 $ref: '#/components/schemas/Error'
     patch:
       operationId: sources_partial_update
-      description: Plain records, written by `save(actor, instance, values)`.
+      description: 'Saving one also tests it: `last_error` says why it cannot be read.'
       parameters:
       - in: path
         name: id
@@ -7650,6 +9355,79 @@ paths:
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/PatchedSourceRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Source'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/sources/{id}/retire/:
+    post:
+      operationId: sources_retire_create
+      description: It is never read again. This is refused while anything still names
+        it.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this source.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - sources
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Source'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/sources/{id}/test/:
+    post:
+      operationId: sources_test_create
+      description: Send it one query.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this source.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - sources
       security:
       - token: []
       - cookieAuth: []
@@ -7939,11 +9717,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/templates/{id}/isolate/:
+    post:
+      operationId: templates_isolate_create
+      description: Raise it for the port's link or optic, and start it. Its `run`
+        is null if it must still wait.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this template.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - templates
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/IsolateRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/IsolateRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/IsolateRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Change'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/templates/{id}/raise/:
     post:
       operationId: templates_raise_create
-      description: The change is approved at once if the gate says go, and is otherwise
-        left as a draft.
+      description: If the gate says go, the change is approved, or submitted to an
+        owning team. Otherwise it is a draft.
       parameters:
       - in: path
         name: id
@@ -8146,6 +9967,37 @@ paths:
       responses:
         '204':
           description: No response body
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/tickets/{id}/confirm/:
+    post:
+      operationId: tickets_confirm_create
+      description: Say that the ticket with this `title` is the change's. Nothing
+        is written to it before.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this ticket.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - tickets
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ticket'
+          description: ''
         4XX:
           description: Refused; `detail` says why.
           content:
@@ -8444,6 +10296,49 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/tool-outputs/{id}/withdraw/:
+    post:
+      operationId: tool_outputs_withdraw_create
+      description: It is no longer evidence for any case, and baselines made of it
+        are retired.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this tool output.
+        required: true
+      - $ref: '#/components/parameters/Idempotency-Key'
+      tags:
+      - tool-outputs
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolOutput'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/users/:
     get:
       operationId: users_list
@@ -8609,6 +10504,154 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/waves/abort/:
+    post:
+      operationId: waves_abort_create
+      description: Abort the run. A wave that was taken counts as out until it is
+        given back.
+      tags:
+      - waves
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AbortWavesRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/AbortWavesRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/AbortWavesRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Handover'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      parameters:
+      - $ref: '#/components/parameters/Idempotency-Key'
+  /api/v1/waves/alive/:
+    post:
+      operationId: waves_alive_create
+      description: A sign of life. Once a wave has had one, 3 minutes without another
+        abort the run.
+      tags:
+      - waves
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NextWaveRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/NextWaveRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/NextWaveRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Handover'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      parameters:
+      - $ref: '#/components/parameters/Idempotency-Key'
+  /api/v1/waves/done/:
+    post:
+      operationId: waves_done_create
+      description: Say that the wave is back in service. Send it again while `state`
+        is busy.
+      tags:
+      - waves
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WaveDoneRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/WaveDoneRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/WaveDoneRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Handover'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      parameters:
+      - $ref: '#/components/parameters/Idempotency-Key'
+  /api/v1/waves/next/:
+    post:
+      operationId: waves_next_create
+      description: Take the next wave, if the gate says go. It starts an approved
+        change. Ask again while `state` is busy.
+      tags:
+      - waves
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NextWaveRequest'
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/NextWaveRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/NextWaveRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Handover'
+          description: ''
+        4XX:
+          description: Refused; `detail` says why.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      parameters:
+      - $ref: '#/components/parameters/Idempotency-Key'
   /api/v1/webhooks/:
     get:
       operationId: webhooks_list
@@ -8828,7 +10871,20 @@ components:
       properties:
         reason:
           type: string
+          description: The first 2,000 characters are kept.
+    AbortWavesRequest:
+      type: object
+      properties:
+        change:
+          type: string
+          minLength: 1
+          description: Its number, or its ticket's ID.
+          maxLength: 100
+        reason:
+          type: string
           maxLength: 2000
+      required:
+      - change
     Action:
       type: object
       properties:
@@ -8855,6 +10911,7 @@ components:
           - unknown
           - undoing
           - undo-failed
+          - left
           - undone
           - final
           type: string
@@ -8865,9 +10922,10 @@ components:
             * `unknown` - Unknown
             * `undoing` - Undoing
             * `undo-failed` - Undo Failed
+            * `left` - Left
             * `undone` - Undone
             * `final` - Final
-          x-spec-enum-id: 7531d6d93bd767a3
+          x-spec-enum-id: 4c92107a0a084154
         detail:
           type: string
         intended_at:
@@ -8883,11 +10941,37 @@ components:
           - string
           - 'null'
           format: date-time
+        undo_instruction:
+          type: string
+        awaits_a_person:
+          type: boolean
+          description: It counts as out until someone says that it is restored.
+        restored_by:
+          type:
+          - string
+          - 'null'
+          description: Required. 150 characters or fewer. Letters, digits and @/./+/-/_
+            only.
+          readOnly: true
       required:
+      - awaits_a_person
       - id
+      - restored_by
       - step_index
       - targets
       - title
+      - undo_instruction
+    AdaptersRequest:
+      type: object
+      properties:
+        ports:
+          type: object
+          additionalProperties:
+            type: string
+            minLength: 1
+          description: By adapter, one of its `free_ports`.
+      required:
+      - ports
     AddedStepRequest:
       type: object
       properties:
@@ -8946,6 +11030,12 @@ components:
         received_at:
           type: string
           format: date-time
+        is_silenced:
+          type: boolean
+        listed_by:
+          type:
+          - integer
+          - 'null'
       required:
       - annotations
       - id
@@ -9001,8 +11091,12 @@ components:
           description: The label that holds a port. With none, a single link is not
             silenced.
           maxLength: 100
+        last_error:
+          type: string
+          readOnly: true
       required:
       - id
+      - last_error
       - name
       - url
     AlertmanagerRequest:
@@ -9049,6 +11143,29 @@ components:
       required:
       - name
       - url
+    AliasesRequest:
+      type: object
+      description: Either `aliases`, or a node-name map or a table of GUIDs and names,
+        as `file` or `content`.
+      properties:
+        file:
+          type: string
+          format: binary
+        content:
+          type: string
+        filename:
+          type: string
+          minLength: 1
+          maxLength: 255
+        aliases:
+          type: object
+          additionalProperties:
+            type: string
+          description: For each alias, the device or DEVICE:PORT that it means.
+        skip_unknown:
+          type: boolean
+          default: false
+          description: Leave out what matches nothing.
     Analysis:
       type: object
       properties:
@@ -9057,12 +11174,14 @@ components:
           - running
           - done
           - failed
+          - deferred
           type: string
           description: |-
             * `running` - Running
             * `done` - Done
             * `failed` - Failed
-          x-spec-enum-id: 8b9faa6b82582f06
+            * `deferred` - Deferred
+          x-spec-enum-id: 993ad215436abd24
         done:
           type: integer
           readOnly: true
@@ -9071,6 +11190,12 @@ components:
           maximum: 9223372036854775807
           minimum: 0
           format: int64
+        progress:
+          anyOf:
+          - $ref: '#/components/schemas/Progress'
+          - type: 'null'
+          readOnly: true
+          description: Null unless it is running.
         floor:
           type: number
           format: double
@@ -9110,6 +11235,7 @@ components:
       - done
       - floor
       - healthy
+      - progress
       - total
       - warnings
     AnalysisRequest:
@@ -9120,12 +11246,14 @@ components:
           - running
           - done
           - failed
+          - deferred
           type: string
           description: |-
             * `running` - Running
             * `done` - Done
             * `failed` - Failed
-          x-spec-enum-id: 8b9faa6b82582f06
+            * `deferred` - Deferred
+          x-spec-enum-id: 993ad215436abd24
         total:
           type: integer
           maximum: 9223372036854775807
@@ -9175,6 +11303,13 @@ components:
         done_at:
           type: string
           format: date-time
+        recorded:
+          type: object
+          additionalProperties:
+            type: string
+            minLength: 1
+            maxLength: 200
+          description: By each label in `to_record`.
       required:
       - answer
       - prompt
@@ -9232,6 +11367,11 @@ components:
           - $ref: '#/components/schemas/MonitoringCoverage'
           - type: 'null'
           readOnly: true
+        unplaced_adapters:
+          type: array
+          items:
+            $ref: '#/components/schemas/UnplacedAdapter'
+          readOnly: true
       required:
       - assessed_at
       - coverage
@@ -9240,6 +11380,7 @@ components:
       - is_stale
       - problems
       - ranking
+      - unplaced_adapters
     Attempt:
       type: object
       properties:
@@ -9277,12 +11418,14 @@ components:
           - approved
           - unapproved
           - stale
+          - retired
           type: string
           description: |-
             * `approved` - approved
             * `unapproved` - unapproved
             * `stale` - stale
-          x-spec-enum-id: 6396d2797c5c21b1
+            * `retired` - retired
+          x-spec-enum-id: bf4d340065eea4ea
         median:
           type: number
           format: double
@@ -9329,6 +11472,15 @@ components:
           - string
           - 'null'
           format: date-time
+        retired_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        retired_reason:
+          type: string
+          readOnly: true
         outputs:
           type: array
           items:
@@ -9350,6 +11502,8 @@ components:
       - name
       - outputs
       - provenance
+      - retired_at
+      - retired_reason
       - revision
       - sample_count
       - stale_at
@@ -9393,6 +11547,10 @@ components:
           maximum: 2160
           minimum: 0.01
           description: 24, if absent.
+        until:
+          type: string
+          format: date-time
+          description: The window's end. Now, if absent.
         host_label:
           type: string
           description: instance, if absent.
@@ -9430,6 +11588,14 @@ components:
           type: string
           minLength: 1
           description: For times that name no zone; UTC if absent.
+        since:
+          type: string
+          format: date-time
+          description: Earlier samples are left out.
+        until:
+          type: string
+          format: date-time
+          description: Later samples are left out.
         fabric:
           type: integer
         stated:
@@ -9456,12 +11622,14 @@ components:
           - approved
           - unapproved
           - stale
+          - retired
           type: string
           description: |-
             * `approved` - approved
             * `unapproved` - unapproved
             * `stale` - stale
-          x-spec-enum-id: 6396d2797c5c21b1
+            * `retired` - retired
+          x-spec-enum-id: bf4d340065eea4ea
         median:
           type: number
           format: double
@@ -9508,6 +11676,15 @@ components:
           - string
           - 'null'
           format: date-time
+        retired_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        retired_reason:
+          type: string
+          readOnly: true
       required:
       - approved_by
       - band
@@ -9518,6 +11695,8 @@ components:
       - median
       - name
       - provenance
+      - retired_at
+      - retired_reason
       - revision
       - sample_count
       - stale_at
@@ -9583,6 +11762,16 @@ components:
           description: Required. 150 characters or fewer. Letters, digits and @/./+/-/_
             only.
           readOnly: true
+        read_by:
+          type: string
+          maxLength: 100
+        withdrawn_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        withdrawn_reason:
+          type: string
       required:
       - captured_at
       - created_by
@@ -9617,6 +11806,69 @@ components:
       - digest
       - edition
       - id
+    CapacityStep:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        at:
+          type: string
+          format: date-time
+        state:
+          enum:
+          - pending
+          - done
+          - failed
+          type: string
+          description: |-
+            * `pending` - Pending
+            * `done` - Done
+            * `failed` - Failed
+          x-spec-enum-id: 6e39befb9b1c0d71
+        in_doubt:
+          type: boolean
+        share:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Of the designed capacity. Null is unknown.
+        reserve:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The share over the floor after the worst loss of one more spine
+            or core switch.
+        floor:
+          type: number
+          format: double
+        hosts_lost:
+          type:
+          - integer
+          - 'null'
+          maximum: 9223372036854775807
+          minimum: 0
+          format: int64
+        revision_number:
+          type: integer
+          maximum: 9223372036854775807
+          minimum: 0
+          format: int64
+        causes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Cause'
+          readOnly: true
+      required:
+      - causes
+      - floor
+      - id
+      - in_doubt
+      - reserve
+      - revision_number
+      - share
     CaptureRequest:
       type: object
       description: 'A file: as `file` in a multipart request, or its text as `content`.
@@ -9640,25 +11892,31 @@ components:
           enum:
           - fabric
           - ibdiagnet-db-csv
+          - ibdiagnet-net-dump
           - ibnetdiscover
           - ibnetdiscover-ports
           - iblinkinfo
           - slurm
+          - slurm-yaml
+          - lldp
           - dot
           - containerlab
           - aws
           - cables
           type: string
-          x-spec-enum-id: 1a55ddc317c5e582
+          x-spec-enum-id: b77a20323532ed89
           description: |-
             Recognised from the content if absent.
 
             * `fabric` - fabric
             * `ibdiagnet-db-csv` - ibdiagnet-db-csv
+            * `ibdiagnet-net-dump` - ibdiagnet-net-dump
             * `ibnetdiscover` - ibnetdiscover
             * `ibnetdiscover-ports` - ibnetdiscover-ports
             * `iblinkinfo` - iblinkinfo
             * `slurm` - slurm
+            * `slurm-yaml` - slurm-yaml
+            * `lldp` - lldp
             * `dot` - dot
             * `containerlab` - containerlab
             * `aws` - aws
@@ -9669,6 +11927,11 @@ components:
             $ref: '#/components/schemas/TextFile'
           description: Further planes or parts. In a multipart request, repeat `file`
             instead.
+        taken_at:
+          type: string
+          format: date-time
+          description: When it was taken, with the offset of its host's clock, as
+            `date -Is` prints it.
         corrections:
           type: array
           items:
@@ -9751,6 +12014,10 @@ components:
           - string
           - 'null'
           format: date-time
+        dismissed_reason:
+          type: string
+        dismissal_stands:
+          type: boolean
         remedy:
           type: string
           maxLength: 40
@@ -9777,7 +12044,8 @@ components:
       - title
     Change:
       type: object
-      description: What an author writes. Shares are fractions.
+      description: What an author writes. Shares are fractions. A new plan that names
+        a runbook is filled in.
       properties:
         id:
           type: integer
@@ -9806,6 +12074,10 @@ components:
             * `closed` - closed
           x-spec-enum-id: f4bb47940af5ba42
           readOnly: true
+        rollback_state:
+          type: string
+          readOnly: true
+          description: '`rolling-back`, `rollback-failed` or empty.'
         version:
           type: integer
           description: 'In an edit: refused unless it is still the version.'
@@ -9851,6 +12123,7 @@ components:
           type: integer
         title:
           type: string
+          description: Required, unless a runbook is named.
           maxLength: 200
         kind:
           enum:
@@ -9867,6 +12140,14 @@ components:
           type: array
           items:
             type: string
+        fixed_waves:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+          description: Each wave's targets, to arrange them by hand. Empty asks the
+            planner.
         window_start:
           type:
           - string
@@ -9877,6 +12158,16 @@ components:
           - string
           - 'null'
           format: date-time
+        pauses:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+            maxItems: 2
+            minItems: 2
+          description: They divide the window into several. Each is a start and an
+            end, with a time zone.
         rollback_owner:
           type:
           - string
@@ -9947,6 +12238,14 @@ components:
           type:
           - string
           - 'null'
+        arguments:
+          type: object
+          additionalProperties: {}
+          description: The values that the runbook asks for, by name.
+        target_version:
+          type: string
+          description: As the switches show it. Those that run it already are skipped.
+          maxLength: 100
         floor:
           type:
           - number
@@ -10012,13 +12311,6 @@ components:
           minimum: 0
           title: Abort threshold
           description: A share of the baseline's throughput.
-        abort_after_s:
-          type: number
-          format: double
-          maximum: 3600
-          minimum: 0
-          title: Abort after (s)
-          description: How long throughput may stay under the threshold.
         abort_conditions:
           type: string
           title: Other abort conditions
@@ -10056,6 +12348,31 @@ components:
             type: string
           description: step-time, errors, routes, affinity, application, link-use,
             xmit-wait
+        expected_alarms:
+          type: array
+          items:
+            type: string
+        guard_rules:
+          type: array
+          items:
+            type: string
+        unchecked:
+          type: array
+          items:
+            type: string
+        abort_after_s:
+          type: number
+          format: double
+          maximum: 3600
+          minimum: 0
+          title: Abort after (s)
+          description: How long throughput may stay under the threshold.
+        stale_after_s:
+          type: number
+          format: double
+          maximum: 3600
+          minimum: 1
+          title: Data is stale after (s)
         step_time_limit:
           type: number
           format: double
@@ -10070,18 +12387,6 @@ components:
           minimum: 0
           title: Errors may rise by
           description: Above their baseline, in the query's unit.
-        expected_alarms:
-          type: array
-          items:
-            type: string
-        guard_rules:
-          type: array
-          items:
-            type: string
-        unchecked:
-          type: array
-          items:
-            type: string
         step_s:
           type: number
           format: double
@@ -10089,12 +12394,6 @@ components:
           minimum: 0.1
           title: Sampling step (s)
           description: No finer than the scrape interval.
-        stale_after_s:
-          type: number
-          format: double
-          maximum: 3600
-          minimum: 1
-          title: Data is stale after (s)
         baseline_s:
           type: number
           format: double
@@ -10107,7 +12406,8 @@ components:
           maximum: 86400
           minimum: 0.1
           title: Fault lasts (s)
-          description: In a drill, and for each wave of a rehearsal.
+          description: In a drill, and for each wave of a rehearsal. In maintenance,
+            it is the soak.
         settle_timeout_s:
           type: number
           format: double
@@ -10172,8 +12472,40 @@ components:
           - integer
           - 'null'
           readOnly: true
+        rehearses:
+          type:
+          - integer
+          - 'null'
+          readOnly: true
         revision:
           type: integer
+          readOnly: true
+        occurrence_of:
+          type:
+          - integer
+          - 'null'
+          readOnly: true
+        recurrence:
+          oneOf:
+          - $ref: '#/components/schemas/Recurrence'
+          - type: 'null'
+          readOnly: true
+        reservations:
+          type: array
+          items:
+            $ref: '#/components/schemas/Reservation'
+          readOnly: true
+        reserving_error:
+          type: string
+          readOnly: true
+        windows:
+          type: array
+          items:
+            type: array
+            minItems: 2
+            maxItems: 2
+            items:
+              type: string
           readOnly: true
         reverse_by:
           type:
@@ -10222,6 +12554,12 @@ components:
                 decision: '#/components/schemas/Decide'
                 handoff: '#/components/schemas/Handoff'
           readOnly: true
+        switches:
+          type: array
+          items:
+            $ref: '#/components/schemas/SwitchProgress'
+          readOnly: true
+          description: Empty without a target version.
         prediction:
           anyOf:
           - $ref: '#/components/schemas/Prediction'
@@ -10262,6 +12600,7 @@ components:
         outcome:
           enum:
           - success
+          - unproved
           - partial
           - rolled-back
           - failure
@@ -10269,10 +12608,11 @@ components:
           type: string
           description: |-
             * `success` - Success
+            * `unproved` - Done, but not proved
             * `partial` - Partial success
             * `rolled-back` - Rolled Back
             * `failure` - Failure
-          x-spec-enum-id: ef00279586ff8fce
+          x-spec-enum-id: 58640233470a3680
           readOnly: true
         closing_note:
           type: string
@@ -10292,6 +12632,7 @@ components:
       - duration_minutes
       - fabric
       - id
+      - occurrence_of
       - outcome
       - overrides
       - plan_hash
@@ -10299,19 +12640,25 @@ components:
       - proposal
       - purpose
       - rechecked_answer
+      - recurrence
+      - rehearses
+      - reservations
+      - reserving_error
       - reverse_by
       - reviews
       - revision
       - risk
+      - rollback_state
       - run
       - scope
       - simulated
       - state
       - steps
+      - switches
       - targets_done
       - template
-      - title
       - waves
+      - windows
     ChangeBrief:
       type: object
       properties:
@@ -10362,7 +12709,8 @@ components:
       - title
     ChangeRequest:
       type: object
-      description: What an author writes. Shares are fractions.
+      description: What an author writes. Shares are fractions. A new plan that names
+        a runbook is filled in.
       properties:
         version:
           type: integer
@@ -10372,6 +12720,7 @@ components:
         title:
           type: string
           minLength: 1
+          description: Required, unless a runbook is named.
           maxLength: 200
         kind:
           enum:
@@ -10389,6 +12738,15 @@ components:
           items:
             type: string
             minLength: 1
+        fixed_waves:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+              minLength: 1
+          description: Each wave's targets, to arrange them by hand. Empty asks the
+            planner.
         window_start:
           type:
           - string
@@ -10399,6 +12757,17 @@ components:
           - string
           - 'null'
           format: date-time
+        pauses:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+              minLength: 1
+            maxItems: 2
+            minItems: 2
+          description: They divide the window into several. Each is a start and an
+            end, with a time zone.
         rollback_owner:
           type:
           - string
@@ -10475,6 +12844,14 @@ components:
           type:
           - string
           - 'null'
+        arguments:
+          type: object
+          additionalProperties: {}
+          description: The values that the runbook asks for, by name.
+        target_version:
+          type: string
+          description: As the switches show it. Those that run it already are skipped.
+          maxLength: 100
         floor:
           type:
           - number
@@ -10540,13 +12917,6 @@ components:
           minimum: 0
           title: Abort threshold
           description: A share of the baseline's throughput.
-        abort_after_s:
-          type: number
-          format: double
-          maximum: 3600
-          minimum: 0
-          title: Abort after (s)
-          description: How long throughput may stay under the threshold.
         abort_conditions:
           type: string
           title: Other abort conditions
@@ -10585,20 +12955,6 @@ components:
             minLength: 1
           description: step-time, errors, routes, affinity, application, link-use,
             xmit-wait
-        step_time_limit:
-          type: number
-          format: double
-          maximum: 1000
-          minimum: 1
-          title: Step time may grow to
-          description: A multiple of its baseline.
-        errors_limit:
-          type: number
-          format: double
-          maximum: 1000000000000000.0
-          minimum: 0
-          title: Errors may rise by
-          description: Above their baseline, in the query's unit.
         expected_alarms:
           type: array
           items:
@@ -10614,6 +12970,33 @@ components:
           items:
             type: string
             minLength: 1
+        abort_after_s:
+          type: number
+          format: double
+          maximum: 3600
+          minimum: 0
+          title: Abort after (s)
+          description: How long throughput may stay under the threshold.
+        stale_after_s:
+          type: number
+          format: double
+          maximum: 3600
+          minimum: 1
+          title: Data is stale after (s)
+        step_time_limit:
+          type: number
+          format: double
+          maximum: 1000
+          minimum: 1
+          title: Step time may grow to
+          description: A multiple of its baseline.
+        errors_limit:
+          type: number
+          format: double
+          maximum: 1000000000000000.0
+          minimum: 0
+          title: Errors may rise by
+          description: Above their baseline, in the query's unit.
         step_s:
           type: number
           format: double
@@ -10621,12 +13004,6 @@ components:
           minimum: 0.1
           title: Sampling step (s)
           description: No finer than the scrape interval.
-        stale_after_s:
-          type: number
-          format: double
-          maximum: 3600
-          minimum: 1
-          title: Data is stale after (s)
         baseline_s:
           type: number
           format: double
@@ -10639,7 +13016,8 @@ components:
           maximum: 86400
           minimum: 0.1
           title: Fault lasts (s)
-          description: In a drill, and for each wave of a rehearsal.
+          description: In a drill, and for each wave of a rehearsal. In maintenance,
+            it is the soak.
         settle_timeout_s:
           type: number
           format: double
@@ -10701,7 +13079,6 @@ components:
           maxLength: 100
       required:
       - fabric
-      - title
     Channel:
       type: object
       properties:
@@ -10725,13 +13102,19 @@ components:
             - handoff
             - abort
             - rollback-failed
+            - blocked
+            - at-risk
+            - follow-up
             type: string
             description: |-
               * `approval` - An approval is due
               * `handoff` - A handoff waits
               * `abort` - A run aborts
               * `rollback-failed` - A rollback fails
-            x-spec-enum-id: cd1dec1984581882
+              * `blocked` - The gate turns against an approved or running change
+              * `at-risk` - Faults put a fabric at risk
+              * `follow-up` - An action from a drill is given, or is overdue
+            x-spec-enum-id: 9b8bf36f490438bf
           description: Empty means all.
         team:
           type:
@@ -10766,13 +13149,19 @@ components:
             - handoff
             - abort
             - rollback-failed
+            - blocked
+            - at-risk
+            - follow-up
             type: string
             description: |-
               * `approval` - An approval is due
               * `handoff` - A handoff waits
               * `abort` - A run aborts
               * `rollback-failed` - A rollback fails
-            x-spec-enum-id: cd1dec1984581882
+              * `blocked` - The gate turns against an approved or running change
+              * `at-risk` - Faults put a fabric at risk
+              * `follow-up` - An action from a drill is given, or is overdue
+            x-spec-enum-id: 9b8bf36f490438bf
           description: Empty means all.
         team:
           type:
@@ -10791,16 +13180,18 @@ components:
         outcome:
           enum:
           - success
+          - unproved
           - partial
           - rolled-back
           - failure
           type: string
           description: |-
             * `success` - Success
+            * `unproved` - Done, but not proved
             * `partial` - Partial success
             * `rolled-back` - Rolled Back
             * `failure` - Failure
-          x-spec-enum-id: ef00279586ff8fce
+          x-spec-enum-id: 58640233470a3680
         note:
           type: string
           maxLength: 10000
@@ -10901,6 +13292,18 @@ components:
             type: string
           description: The ticket's state for each of a change's, where it differs
             from the default.
+        plan_fields:
+          type: object
+          additionalProperties:
+            type: string
+          description: The ticket's field for any of configuration_items, risk, implementation_plan,
+            backout_plan, test_plan. An empty name writes none.
+        risks:
+          type: object
+          additionalProperties:
+            type: string
+          description: What the ticket's risk field holds for low, medium and high,
+            where it differs from the default.
         is_automatic:
           type: boolean
           title: Automatic
@@ -11004,6 +13407,18 @@ components:
             type: string
           description: The ticket's state for each of a change's, where it differs
             from the default.
+        plan_fields:
+          type: object
+          additionalProperties:
+            type: string
+          description: The ticket's field for any of configuration_items, risk, implementation_plan,
+            backout_plan, test_plan. An empty name writes none.
+        risks:
+          type: object
+          additionalProperties:
+            type: string
+          description: What the ticket's risk field holds for low, medium and high,
+            where it differs from the default.
         is_automatic:
           type: boolean
           title: Automatic
@@ -11032,6 +13447,11 @@ components:
           type: string
           maxLength: 40
         settings: {}
+        fabrics:
+          type: array
+          items:
+            type: integer
+          description: The fabrics whose plans and probes may use it.
         fabric:
           type:
           - integer
@@ -11046,12 +13466,26 @@ components:
         jobs_error:
           type: string
           readOnly: true
+        is_being_tested:
+          type: boolean
+          readOnly: true
+        tested_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        test_results:
+          readOnly: true
       required:
       - driver
       - id
+      - is_being_tested
       - jobs_error
       - jobs_read_at
       - name
+      - test_results
+      - tested_at
     ConnectorRequest:
       type: object
       properties:
@@ -11066,6 +13500,11 @@ components:
           minLength: 1
           maxLength: 40
         settings: {}
+        fabrics:
+          type: array
+          items:
+            type: integer
+          description: The fabrics whose plans and probes may use it.
         fabric:
           type:
           - integer
@@ -11094,9 +13533,19 @@ components:
           type: string
           format: date-time
           readOnly: true
+        lapse:
+          enum:
+          - ''
+          - disabled
+          - edited
+          - role
+          - withdrawn
+          readOnly: true
+          description: Why it no longer counts. Empty while it does.
       required:
       - created_at
       - given_by
+      - lapse
       - statement
       - subject
       - version
@@ -11110,7 +13559,13 @@ components:
         statement:
           type: string
           minLength: 1
+        plan_hash:
+          type: string
+          writeOnly: true
+          minLength: 1
+          description: The hash of the plan that was read.
       required:
+      - plan_hash
       - statement
       - subject
     Delivery:
@@ -11174,7 +13629,7 @@ components:
           type:
           - integer
           - 'null'
-          description: A revision's id, or null for no design.
+          description: A revision's id, or null for the newest capture.
       required:
       - revision
     DomainResult:
@@ -11209,6 +13664,8 @@ components:
           maximum: 9223372036854775807
           minimum: 0
           format: int64
+        storage_lost:
+          type: integer
         switches_down:
           type: integer
           maximum: 9223372036854775807
@@ -11230,6 +13687,7 @@ components:
       - impact
       - kind
       - links_down
+      - storage_lost
       - switches_down
       - verdict
     Drill:
@@ -11370,6 +13828,15 @@ components:
           items:
             type: string
             minLength: 1
+        fixed_waves:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+              minLength: 1
+          description: Each wave's targets, to arrange them by hand. Empty asks the
+            planner.
         window_start:
           type:
           - string
@@ -11380,6 +13847,17 @@ components:
           - string
           - 'null'
           format: date-time
+        pauses:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+              minLength: 1
+            maxItems: 2
+            minItems: 2
+          description: They divide the window into several. Each is a start and an
+            end, with a time zone.
         rollback_owner:
           type:
           - string
@@ -11456,6 +13934,14 @@ components:
           type:
           - string
           - 'null'
+        arguments:
+          type: object
+          additionalProperties: {}
+          description: The values that the runbook asks for, by name.
+        target_version:
+          type: string
+          description: As the switches show it. Those that run it already are skipped.
+          maxLength: 100
         floor:
           type:
           - number
@@ -11521,13 +14007,6 @@ components:
           minimum: 0
           title: Abort threshold
           description: A share of the baseline's throughput.
-        abort_after_s:
-          type: number
-          format: double
-          maximum: 3600
-          minimum: 0
-          title: Abort after (s)
-          description: How long throughput may stay under the threshold.
         abort_conditions:
           type: string
           title: Other abort conditions
@@ -11566,20 +14045,6 @@ components:
             minLength: 1
           description: step-time, errors, routes, affinity, application, link-use,
             xmit-wait
-        step_time_limit:
-          type: number
-          format: double
-          maximum: 1000
-          minimum: 1
-          title: Step time may grow to
-          description: A multiple of its baseline.
-        errors_limit:
-          type: number
-          format: double
-          maximum: 1000000000000000.0
-          minimum: 0
-          title: Errors may rise by
-          description: Above their baseline, in the query's unit.
         expected_alarms:
           type: array
           items:
@@ -11595,6 +14060,33 @@ components:
           items:
             type: string
             minLength: 1
+        abort_after_s:
+          type: number
+          format: double
+          maximum: 3600
+          minimum: 0
+          title: Abort after (s)
+          description: How long throughput may stay under the threshold.
+        stale_after_s:
+          type: number
+          format: double
+          maximum: 3600
+          minimum: 1
+          title: Data is stale after (s)
+        step_time_limit:
+          type: number
+          format: double
+          maximum: 1000
+          minimum: 1
+          title: Step time may grow to
+          description: A multiple of its baseline.
+        errors_limit:
+          type: number
+          format: double
+          maximum: 1000000000000000.0
+          minimum: 0
+          title: Errors may rise by
+          description: Above their baseline, in the query's unit.
         step_s:
           type: number
           format: double
@@ -11602,12 +14094,6 @@ components:
           minimum: 0.1
           title: Sampling step (s)
           description: No finer than the scrape interval.
-        stale_after_s:
-          type: number
-          format: double
-          maximum: 3600
-          minimum: 1
-          title: Data is stale after (s)
         baseline_s:
           type: number
           format: double
@@ -11620,7 +14106,8 @@ components:
           maximum: 86400
           minimum: 0.1
           title: Fault lasts (s)
-          description: In a drill, and for each wave of a rehearsal.
+          description: In a drill, and for each wave of a rehearsal. In maintenance,
+            it is the soak.
         settle_timeout_s:
           type: number
           format: double
@@ -11886,6 +14373,7 @@ components:
       required:
       - action
       - actor
+      - data
       - id
       - subject_id
       - subject_type
@@ -11899,13 +14387,25 @@ components:
           - signal
           - alarm
           - table
+          - before
+          - errors-before
+          - routes-before
+          - links-after
+          - versions-after
+          - errors-after
           type: string
           description: |-
             * `check` - Check
             * `signal` - Signal
             * `alarm` - Alarm
             * `table` - Table
-          x-spec-enum-id: 89c488a8b2cdac50
+            * `before` - Before
+            * `errors-before` - Errors Before
+            * `routes-before` - Routes Before
+            * `links-after` - Links After
+            * `versions-after` - Versions After
+            * `errors-after` - Errors After
+          x-spec-enum-id: a4ee05e1634364ae
         title:
           type: string
         at:
@@ -11949,6 +14449,20 @@ components:
             * `infiniband` - InfiniBand
             * `roce` - RoCE
             * `efa` - EFA
+        routing:
+          enum:
+          - adaptive
+          - static
+          - ecmp
+          - ''
+          type: string
+          x-spec-enum-id: 4fec44fed95868d3
+          description: |-
+            If empty, what the fabric's files say. Where they do not, InfiniBand is judged both as static and as adaptive.
+
+            * `adaptive` - Adaptive, as with ar_updn and ar_ftree
+            * `static` - Static, as with minhop, updn and ftree
+            * `ecmp` - ECMP, as on Ethernet
         floor:
           type: number
           format: double
@@ -11965,6 +14479,22 @@ components:
           maximum: 3650
           minimum: 1
           description: The gate does not trust an older baseline.
+        outside_hosts:
+          type: string
+          description: 'Hosts that run jobs and are not on this fabric: cpu*, login[1-4]'
+          maxLength: 200000
+        jobs_listed_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        archived_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
         verified_at:
           type: string
           format: date-time
@@ -11975,6 +14505,7 @@ components:
         has_design:
           type: boolean
           readOnly: true
+          description: Every fabric has one.
         revision:
           allOf:
           - $ref: '#/components/schemas/Revision'
@@ -11985,9 +14516,11 @@ components:
           - 'null'
           readOnly: true
       required:
+      - archived_at
       - doubt
       - has_design
       - id
+      - jobs_listed_at
       - name
       - newest_revision
       - revision
@@ -12027,7 +14560,7 @@ components:
         name:
           type: string
           title: Failure
-          description: device:NAME, link:DEVICE:PORT or KIND:NAME
+          description: A device, DEVICE:PORT or KIND:NAME
           maxLength: 600
         gbps:
           type:
@@ -12046,11 +14579,21 @@ components:
           enum:
           - reported
           - drift
+          - connector
+          - source
           type: string
           description: |-
             * `reported` - Reported
             * `drift` - Drift
-          x-spec-enum-id: 1f11f3e700870d39
+            * `connector` - Connector
+            * `source` - Source
+          x-spec-enum-id: ee25d8ab8eb45553
+          readOnly: true
+        seen_by:
+          type: string
+          readOnly: true
+        unmatched:
+          type: boolean
           readOnly: true
         opened_at:
           type: string
@@ -12070,6 +14613,8 @@ components:
       - opened_at
       - origin
       - rate_unknown
+      - seen_by
+      - unmatched
     FaultRequest:
       type: object
       properties:
@@ -12079,7 +14624,7 @@ components:
           type: string
           minLength: 1
           title: Failure
-          description: device:NAME, link:DEVICE:PORT or KIND:NAME
+          description: A device, DEVICE:PORT or KIND:NAME
           maxLength: 600
         gbps:
           type:
@@ -12094,6 +14639,69 @@ components:
       required:
       - fabric
       - name
+    FilesRequest:
+      type: object
+      description: 'A file: as `file` in a multipart request, or its text as `content`.
+        Further planes go beside it.'
+      properties:
+        file:
+          type: string
+          format: binary
+        content:
+          type: string
+        filename:
+          type: string
+          minLength: 1
+          maxLength: 255
+        columns:
+          type: object
+          additionalProperties:
+            type: string
+          description: 'For a table: by field, the heading or number of its column.'
+        format:
+          enum:
+          - fabric
+          - ibdiagnet-db-csv
+          - ibdiagnet-net-dump
+          - ibnetdiscover
+          - ibnetdiscover-ports
+          - iblinkinfo
+          - slurm
+          - slurm-yaml
+          - lldp
+          - dot
+          - containerlab
+          - aws
+          - cables
+          type: string
+          x-spec-enum-id: b77a20323532ed89
+          description: |-
+            Recognised from the content if absent.
+
+            * `fabric` - fabric
+            * `ibdiagnet-db-csv` - ibdiagnet-db-csv
+            * `ibdiagnet-net-dump` - ibdiagnet-net-dump
+            * `ibnetdiscover` - ibnetdiscover
+            * `ibnetdiscover-ports` - ibnetdiscover-ports
+            * `iblinkinfo` - iblinkinfo
+            * `slurm` - slurm
+            * `slurm-yaml` - slurm-yaml
+            * `lldp` - lldp
+            * `dot` - dot
+            * `containerlab` - containerlab
+            * `aws` - aws
+            * `cables` - cables
+        more_files:
+          type: array
+          items:
+            $ref: '#/components/schemas/TextFile'
+          description: Further planes or parts. In a multipart request, repeat `file`
+            instead.
+        taken_at:
+          type: string
+          format: date-time
+          description: When it was taken, with the offset of its host's clock, as
+            `date -Is` prints it.
     FleetDashboard:
       type: object
       properties:
@@ -12141,10 +14749,14 @@ components:
           - 'null'
           format: date-time
           readOnly: true
+        is_overdue:
+          type: boolean
+          readOnly: true
       required:
       - done_at
       - drill
       - id
+      - is_overdue
       - owner
       - text
     FollowUpRequest:
@@ -12210,11 +14822,13 @@ components:
           enum:
           - ecmp
           - adaptive
+          - static
           type: string
           description: |-
             * `ecmp` - ecmp
             * `adaptive` - adaptive
-          x-spec-enum-id: e9fd6cfde5e317ba
+            * `static` - static
+          x-spec-enum-id: 7dbc676a404665d0
         oversubscription:
           type: string
           minLength: 1
@@ -12241,6 +14855,9 @@ components:
             minLength: 1
           description: 'Each as `SUBJECT: REASON` of a check. If absent, all that
             block now.'
+        plan_hash:
+          type: string
+          minLength: 1
       required:
       - reason
     Identity:
@@ -12311,25 +14928,31 @@ components:
           enum:
           - fabric
           - ibdiagnet-db-csv
+          - ibdiagnet-net-dump
           - ibnetdiscover
           - ibnetdiscover-ports
           - iblinkinfo
           - slurm
+          - slurm-yaml
+          - lldp
           - dot
           - containerlab
           - aws
           - cables
           type: string
-          x-spec-enum-id: 1a55ddc317c5e582
+          x-spec-enum-id: b77a20323532ed89
           description: |-
             Recognised from the content if absent.
 
             * `fabric` - fabric
             * `ibdiagnet-db-csv` - ibdiagnet-db-csv
+            * `ibdiagnet-net-dump` - ibdiagnet-net-dump
             * `ibnetdiscover` - ibnetdiscover
             * `ibnetdiscover-ports` - ibnetdiscover-ports
             * `iblinkinfo` - iblinkinfo
             * `slurm` - slurm
+            * `slurm-yaml` - slurm-yaml
+            * `lldp` - lldp
             * `dot` - dot
             * `containerlab` - containerlab
             * `aws` - aws
@@ -12340,15 +14963,51 @@ components:
             $ref: '#/components/schemas/TextFile'
           description: Further planes or parts. In a multipart request, repeat `file`
             instead.
+        taken_at:
+          type: string
+          format: date-time
+          description: When it was taken, with the offset of its host's clock, as
+            `date -Is` prints it.
         corrections:
           type: array
           items:
             $ref: '#/components/schemas/Correction'
           description: Roles by pattern. They become an overlay.
+        routing:
+          enum:
+          - adaptive
+          - static
+          - ecmp
+          type: string
+          x-spec-enum-id: 4fec44fed95868d3
+          description: |-
+            It becomes the fabric's setting. State it for InfiniBand.
+
+            * `adaptive` - Adaptive, as with ar_updn and ar_ftree
+            * `static` - Static, as with minhop, updn and ftree
+            * `ecmp` - ECMP, as on Ethernet
         name:
           type: string
           minLength: 1
           maxLength: 100
+    IsolateRequest:
+      type: object
+      properties:
+        port:
+          type: string
+          minLength: 1
+          description: DEVICE:PORT, or the text of an alert that names one port.
+        duration:
+          type: string
+          minLength: 1
+          default: 12h
+          description: How long it may stay out.
+        external_id:
+          type: string
+          minLength: 1
+          maxLength: 100
+      required:
+      - port
     Job:
       type: object
       properties:
@@ -12414,6 +15073,13 @@ components:
           type: string
           format: date-time
           readOnly: true
+        ends_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+          description: When its scheduler's time limit runs out.
         ended_at:
           type:
           - string
@@ -12422,6 +15088,7 @@ components:
           readOnly: true
       required:
       - ended_at
+      - ends_at
       - fabric
       - hosts
       - id
@@ -12492,6 +15159,220 @@ components:
       - hosts
       - name
       - owner
+    LaterCaptureRequest:
+      type: object
+      description: 'A file: as `file` in a multipart request, or its text as `content`.
+        Further planes go beside it.'
+      properties:
+        file:
+          type: string
+          format: binary
+        content:
+          type: string
+        filename:
+          type: string
+          minLength: 1
+          maxLength: 255
+        columns:
+          type: object
+          additionalProperties:
+            type: string
+          description: 'For a table: by field, the heading or number of its column.'
+        format:
+          enum:
+          - fabric
+          - ibdiagnet-db-csv
+          - ibdiagnet-net-dump
+          - ibnetdiscover
+          - ibnetdiscover-ports
+          - iblinkinfo
+          - slurm
+          - slurm-yaml
+          - lldp
+          - dot
+          - containerlab
+          - aws
+          - cables
+          type: string
+          x-spec-enum-id: b77a20323532ed89
+          description: |-
+            Recognised from the content if absent.
+
+            * `fabric` - fabric
+            * `ibdiagnet-db-csv` - ibdiagnet-db-csv
+            * `ibdiagnet-net-dump` - ibdiagnet-net-dump
+            * `ibnetdiscover` - ibnetdiscover
+            * `ibnetdiscover-ports` - ibnetdiscover-ports
+            * `iblinkinfo` - iblinkinfo
+            * `slurm` - slurm
+            * `slurm-yaml` - slurm-yaml
+            * `lldp` - lldp
+            * `dot` - dot
+            * `containerlab` - containerlab
+            * `aws` - aws
+            * `cables` - cables
+        more_files:
+          type: array
+          items:
+            $ref: '#/components/schemas/TextFile'
+          description: Further planes or parts. In a multipart request, repeat `file`
+            instead.
+        taken_at:
+          type: string
+          format: date-time
+          description: When it was taken, with the offset of its host's clock, as
+            `date -Is` prints it.
+        corrections:
+          type: array
+          items:
+            $ref: '#/components/schemas/Correction'
+          description: Roles by pattern. They become an overlay.
+        routing:
+          enum:
+          - adaptive
+          - static
+          - ecmp
+          type: string
+          x-spec-enum-id: 4fec44fed95868d3
+          description: |-
+            It becomes the fabric's setting. State it for InfiniBand.
+
+            * `adaptive` - Adaptive, as with ar_updn and ar_ftree
+            * `static` - Static, as with minhop, updn and ftree
+            * `ecmp` - ECMP, as on Ethernet
+        same_fabric:
+          type: boolean
+          default: false
+          description: Take it, though it looks like another fabric.
+    LiveSource:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        name:
+          type: string
+          maxLength: 100
+        fabric:
+          type:
+          - integer
+          - 'null'
+          description: Empty makes a new fabric, with the source's name, at the first
+            read.
+        kind:
+          type: string
+          maxLength: 20
+        settings:
+          type: object
+          additionalProperties: {}
+          description: Those of its kind. Only an admin is shown a command.
+        every_s:
+          type:
+          - integer
+          - 'null'
+          maximum: 31536000
+          minimum: 5
+          title: Seconds between reads
+          description: Empty reads it only on demand.
+        paused:
+          type: boolean
+          readOnly: true
+        due_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        read_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        error:
+          type: string
+          readOnly: true
+          description: Empty if the last attempt worked.
+        outcome:
+          enum:
+          - unread
+          - good
+          - failed
+          - partial
+          type: string
+          description: |-
+            * `unread` - Unread
+            * `good` - Good
+            * `failed` - Failed
+            * `partial` - Partial
+          x-spec-enum-id: ee6c38457b28ac77
+          readOnly: true
+        is_overdue:
+          type: boolean
+          readOnly: true
+        summary:
+          type: string
+          readOnly: true
+        failed_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        last_error:
+          type: string
+          readOnly: true
+        routes:
+          oneOf:
+          - {}
+          - type: 'null'
+          readOnly: true
+      required:
+      - due_at
+      - error
+      - failed_at
+      - id
+      - is_overdue
+      - kind
+      - last_error
+      - name
+      - outcome
+      - paused
+      - read_at
+      - routes
+      - summary
+    LiveSourceRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        fabric:
+          type:
+          - integer
+          - 'null'
+          description: Empty makes a new fabric, with the source's name, at the first
+            read.
+        kind:
+          type: string
+          minLength: 1
+          maxLength: 20
+        settings:
+          type: object
+          additionalProperties: {}
+          description: Those of its kind. Only an admin is shown a command.
+        every_s:
+          type:
+          - integer
+          - 'null'
+          maximum: 31536000
+          minimum: 5
+          title: Seconds between reads
+          description: Empty reads it only on demand.
+      required:
+      - kind
+      - name
     Monitoring:
       type: object
       properties:
@@ -12517,6 +15398,34 @@ components:
             maxLength: 500
           - type: string
             maxLength: 0
+        exporter:
+          enum:
+          - node-infiniband
+          - node-efa
+          - infiniband-exporter
+          - node-ethernet
+          - snmp
+          - ''
+          type: string
+          x-spec-enum-id: 8efbfa8cfc3a8c57
+          title: Throughput from
+          description: |-
+            Empty looks for the counters of InfiniBand, RoCE and EFA.
+
+            * `node-infiniband` - node_exporter: InfiniBand and RoCE
+            * `node-efa` - node_exporter: EFA
+            * `infiniband-exporter` - infiniband_exporter
+            * `node-ethernet` - node_exporter: Ethernet
+            * `snmp` - snmp_exporter
+        throughput_query:
+          type: string
+          title: Own throughput query
+          description: PromQL that gives one series, in its place.
+          maxLength: 2000
+        errors_query:
+          type: string
+          description: 'PromQL: one rate of errors, which guards every real run.'
+          maxLength: 2000
         job_query:
           type: string
           title: Job health query
@@ -12547,10 +15456,60 @@ components:
           maximum: 1440
           minimum: 1
           title: Assess every (minutes)
+        judges_load:
+          type: boolean
+          title: Judge load
+          description: Read the links' byte counters, and refuse work that the load
+            would not fit.
+        tested_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        test_error:
+          type: string
+          readOnly: true
+        tested_query:
+          type: string
+          readOnly: true
+        tested_samples:
+          type: array
+          items:
+            type: array
+            minItems: 2
+            maxItems: 2
+            items:
+              type: number
+          readOnly: true
+        scrape_s:
+          type:
+          - number
+          - 'null'
+          format: double
+          readOnly: true
+        clock_offset_s:
+          type:
+          - number
+          - 'null'
+          format: double
+          readOnly: true
+        timings:
+          anyOf:
+          - $ref: '#/components/schemas/Timings'
+          - type: 'null'
+          readOnly: true
       required:
+      - clock_offset_s
       - fabric
       - id
+      - scrape_s
       - source
+      - test_error
+      - tested_at
+      - tested_query
+      - tested_samples
+      - timings
     MonitoringRequest:
       type: object
       properties:
@@ -12574,6 +15533,34 @@ components:
             maxLength: 500
           - type: string
             maxLength: 0
+        exporter:
+          enum:
+          - node-infiniband
+          - node-efa
+          - infiniband-exporter
+          - node-ethernet
+          - snmp
+          - ''
+          type: string
+          x-spec-enum-id: 8efbfa8cfc3a8c57
+          title: Throughput from
+          description: |-
+            Empty looks for the counters of InfiniBand, RoCE and EFA.
+
+            * `node-infiniband` - node_exporter: InfiniBand and RoCE
+            * `node-efa` - node_exporter: EFA
+            * `infiniband-exporter` - infiniband_exporter
+            * `node-ethernet` - node_exporter: Ethernet
+            * `snmp` - snmp_exporter
+        throughput_query:
+          type: string
+          title: Own throughput query
+          description: PromQL that gives one series, in its place.
+          maxLength: 2000
+        errors_query:
+          type: string
+          description: 'PromQL: one rate of errors, which guards every real run.'
+          maxLength: 2000
         job_query:
           type: string
           title: Job health query
@@ -12605,12 +15592,27 @@ components:
           maximum: 1440
           minimum: 1
           title: Assess every (minutes)
+        judges_load:
+          type: boolean
+          title: Judge load
+          description: Read the links' byte counters, and refuse work that the load
+            would not fit.
       required:
       - fabric
       - source
     Needs:
       type: object
       properties:
+        fabrics:
+          type: array
+          items:
+            $ref: '#/components/schemas/FabricNow'
+          readOnly: true
+        at_risk:
+          type: array
+          items:
+            $ref: '#/components/schemas/FabricAtRisk'
+          readOnly: true
         runs:
           type: array
           items:
@@ -12643,17 +15645,43 @@ components:
           items:
             type: integer
           readOnly: true
+        overdue_follow_ups:
+          type: array
+          items:
+            type: integer
+          readOnly: true
+        firing_alerts:
+          type: array
+          items:
+            type: integer
+          readOnly: true
+        firing_alert_count:
+          type: integer
+        open_cases:
+          type: array
+          items:
+            type: integer
+          readOnly: true
+        open_case_count:
+          type: integer
         first_steps:
           type: array
           items:
             $ref: '#/components/schemas/FirstStep'
           readOnly: true
       required:
+      - at_risk
       - burning_slos
+      - fabrics
+      - firing_alert_count
+      - firing_alerts
       - first_steps
       - follow_ups
       - handoffs
+      - open_case_count
+      - open_cases
       - overdue_drills
+      - overdue_follow_ups
       - runs
       - to_review
       - unknown_slos
@@ -12665,26 +15693,21 @@ components:
           readOnly: true
         name:
           type: string
-          description: A new fabric gets this name too.
           maxLength: 100
         fabric:
           type:
           - integer
           - 'null'
-          description: Empty makes a new fabric at the first read.
+          description: Empty makes a new fabric, with the source's name, at the first
+            read.
         url:
           type: string
-          title: Address
-          description: Such as https://netbox.example.org
           maxLength: 500
         token_variable:
           type: string
-          description: The environment variable, beginning FABRICOPS_TOKEN_, in which
-            the bulk workers have the token.
-          pattern: ^FABRICOPS_TOKEN_[A-Za-z0-9_]+$
           maxLength: 100
+          pattern: ^FABRICOPS_TOKEN_\w+$
         site:
-          description: Only this site, by its slug.
           anyOf:
           - type: string
             maxLength: 100
@@ -12692,7 +15715,6 @@ components:
           - type: string
             maxLength: 0
         tag:
-          description: Only devices with this tag.
           anyOf:
           - type: string
             maxLength: 100
@@ -12705,8 +15727,6 @@ components:
           - 'null'
           maximum: 525600
           minimum: 5
-          title: Minutes between reads
-          description: Empty reads it only on demand.
         due_at:
           type:
           - string
@@ -12736,28 +15756,23 @@ components:
         name:
           type: string
           minLength: 1
-          description: A new fabric gets this name too.
           maxLength: 100
         fabric:
           type:
           - integer
           - 'null'
-          description: Empty makes a new fabric at the first read.
+          description: Empty makes a new fabric, with the source's name, at the first
+            read.
         url:
           type: string
           minLength: 1
-          title: Address
-          description: Such as https://netbox.example.org
           maxLength: 500
         token_variable:
           type: string
           minLength: 1
-          description: The environment variable, beginning FABRICOPS_TOKEN_, in which
-            the bulk workers have the token.
-          pattern: ^FABRICOPS_TOKEN_[A-Za-z0-9_]+$
           maxLength: 100
+          pattern: ^FABRICOPS_TOKEN_\w+$
         site:
-          description: Only this site, by its slug.
           anyOf:
           - type: string
             maxLength: 100
@@ -12765,7 +15780,6 @@ components:
           - type: string
             maxLength: 0
         tag:
-          description: Only devices with this tag.
           anyOf:
           - type: string
             maxLength: 100
@@ -12778,12 +15792,20 @@ components:
           - 'null'
           maximum: 525600
           minimum: 5
-          title: Minutes between reads
-          description: Empty reads it only on demand.
       required:
       - name
       - token_variable
       - url
+    NextWaveRequest:
+      type: object
+      properties:
+        change:
+          type: string
+          minLength: 1
+          description: Its number, or its ticket's ID.
+          maxLength: 100
+      required:
+      - change
     Overlay:
       type: object
       properties:
@@ -12808,6 +15830,30 @@ components:
       - fabric
       - filename
       - id
+    OverlayFileRequest:
+      type: object
+      description: 'A file: as `file` in a multipart request, or its text as `content`.'
+      properties:
+        file:
+          type: string
+          format: binary
+        content:
+          type: string
+        filename:
+          type: string
+          minLength: 1
+          maxLength: 255
+        columns:
+          type: object
+          additionalProperties:
+            type: string
+          description: 'For a table: by field, the heading or number of its column.'
+        replaces:
+          type:
+          - integer
+          - 'null'
+          description: The id of the overlay that this one corrects. Nothing of that
+            one stays.
     OverlayUploadRequest:
       type: object
       description: 'A file: as `file` in a multipart request, or its text as `content`.'
@@ -12826,6 +15872,16 @@ components:
           additionalProperties:
             type: string
           description: 'For a table: by field, the heading or number of its column.'
+        replaces:
+          type:
+          - integer
+          - 'null'
+          description: The id of the overlay that this one corrects. Nothing of that
+            one stays.
+        skip_unknown:
+          type: boolean
+          description: Leave out names that match nothing. Otherwise a refusal lists
+            them as `unmatched`.
     Override:
       type: object
       properties:
@@ -12850,10 +15906,20 @@ components:
         created_at:
           type: string
           format: date-time
+        lapse:
+          enum:
+          - ''
+          - disabled
+          - edited
+          - role
+          - withdrawn
+          readOnly: true
+          description: Why it no longer counts. Empty while it does.
       required:
       - admin
       - findings
       - id
+      - lapse
       - reason
       - version
     OverrideRequest:
@@ -12884,10 +15950,17 @@ components:
           type: array
           items:
             type: string
+        unmatched:
+          type: array
+          items:
+            type: string
+          readOnly: true
+          description: The patterns and names that match nothing.
       required:
       - id
       - patterns
       - team
+      - unmatched
     OwnershipRequest:
       type: object
       properties:
@@ -13044,6 +16117,29 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Bundle'
+    PaginatedCapacityStepList:
+      type: object
+      required:
+      - count
+      - results
+      properties:
+        count:
+          type: integer
+          example: 123
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?page=4
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?page=2
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/CapacityStep'
     PaginatedCaseList:
       type: object
       required:
@@ -13366,6 +16462,29 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Job'
+    PaginatedLiveSourceList:
+      type: object
+      required:
+      - count
+      - results
+      properties:
+        count:
+          type: integer
+          example: 123
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?page=4
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?page=2
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/LiveSource'
     PaginatedMonitoringList:
       type: object
       required:
@@ -13942,6 +17061,8 @@ components:
           - timeouts
           - stuck
           - light
+          - link-sent
+          - link-received
           - gpu-activity
           - step-time
           - bus-bandwidth
@@ -13962,11 +17083,13 @@ components:
             * `timeouts` - timeouts
             * `stuck` - stuck
             * `light` - light
+            * `link-sent` - link-sent
+            * `link-received` - link-received
             * `gpu-activity` - gpu-activity
             * `step-time` - step-time
             * `bus-bandwidth` - bus-bandwidth
             * `mfu` - mfu
-          x-spec-enum-id: 3af66bd3080dbbd6
+          x-spec-enum-id: 3e3f5bcba2247ce6
         query:
           type: string
           description: PromQL, with $filter last among the labels of each selector.
@@ -13996,6 +17119,8 @@ components:
           - timeouts
           - stuck
           - light
+          - link-sent
+          - link-received
           - gpu-activity
           - step-time
           - bus-bandwidth
@@ -14016,11 +17141,13 @@ components:
             * `timeouts` - timeouts
             * `stuck` - stuck
             * `light` - light
+            * `link-sent` - link-sent
+            * `link-received` - link-received
             * `gpu-activity` - gpu-activity
             * `step-time` - step-time
             * `bus-bandwidth` - bus-bandwidth
             * `mfu` - mfu
-          x-spec-enum-id: 3af66bd3080dbbd6
+          x-spec-enum-id: 3e3f5bcba2247ce6
         query:
           type: string
           minLength: 1
@@ -14072,7 +17199,8 @@ components:
           maxLength: 100
     PatchedChangeRequest:
       type: object
-      description: What an author writes. Shares are fractions.
+      description: What an author writes. Shares are fractions. A new plan that names
+        a runbook is filled in.
       properties:
         version:
           type: integer
@@ -14082,6 +17210,7 @@ components:
         title:
           type: string
           minLength: 1
+          description: Required, unless a runbook is named.
           maxLength: 200
         kind:
           enum:
@@ -14099,6 +17228,15 @@ components:
           items:
             type: string
             minLength: 1
+        fixed_waves:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+              minLength: 1
+          description: Each wave's targets, to arrange them by hand. Empty asks the
+            planner.
         window_start:
           type:
           - string
@@ -14109,6 +17247,17 @@ components:
           - string
           - 'null'
           format: date-time
+        pauses:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+              minLength: 1
+            maxItems: 2
+            minItems: 2
+          description: They divide the window into several. Each is a start and an
+            end, with a time zone.
         rollback_owner:
           type:
           - string
@@ -14185,6 +17334,14 @@ components:
           type:
           - string
           - 'null'
+        arguments:
+          type: object
+          additionalProperties: {}
+          description: The values that the runbook asks for, by name.
+        target_version:
+          type: string
+          description: As the switches show it. Those that run it already are skipped.
+          maxLength: 100
         floor:
           type:
           - number
@@ -14250,13 +17407,6 @@ components:
           minimum: 0
           title: Abort threshold
           description: A share of the baseline's throughput.
-        abort_after_s:
-          type: number
-          format: double
-          maximum: 3600
-          minimum: 0
-          title: Abort after (s)
-          description: How long throughput may stay under the threshold.
         abort_conditions:
           type: string
           title: Other abort conditions
@@ -14295,20 +17445,6 @@ components:
             minLength: 1
           description: step-time, errors, routes, affinity, application, link-use,
             xmit-wait
-        step_time_limit:
-          type: number
-          format: double
-          maximum: 1000
-          minimum: 1
-          title: Step time may grow to
-          description: A multiple of its baseline.
-        errors_limit:
-          type: number
-          format: double
-          maximum: 1000000000000000.0
-          minimum: 0
-          title: Errors may rise by
-          description: Above their baseline, in the query's unit.
         expected_alarms:
           type: array
           items:
@@ -14324,6 +17460,33 @@ components:
           items:
             type: string
             minLength: 1
+        abort_after_s:
+          type: number
+          format: double
+          maximum: 3600
+          minimum: 0
+          title: Abort after (s)
+          description: How long throughput may stay under the threshold.
+        stale_after_s:
+          type: number
+          format: double
+          maximum: 3600
+          minimum: 1
+          title: Data is stale after (s)
+        step_time_limit:
+          type: number
+          format: double
+          maximum: 1000
+          minimum: 1
+          title: Step time may grow to
+          description: A multiple of its baseline.
+        errors_limit:
+          type: number
+          format: double
+          maximum: 1000000000000000.0
+          minimum: 0
+          title: Errors may rise by
+          description: Above their baseline, in the query's unit.
         step_s:
           type: number
           format: double
@@ -14331,12 +17494,6 @@ components:
           minimum: 0.1
           title: Sampling step (s)
           description: No finer than the scrape interval.
-        stale_after_s:
-          type: number
-          format: double
-          maximum: 3600
-          minimum: 1
-          title: Data is stale after (s)
         baseline_s:
           type: number
           format: double
@@ -14349,7 +17506,8 @@ components:
           maximum: 86400
           minimum: 0.1
           title: Fault lasts (s)
-          description: In a drill, and for each wave of a rehearsal.
+          description: In a drill, and for each wave of a rehearsal. In maintenance,
+            it is the soak.
         settle_timeout_s:
           type: number
           format: double
@@ -14431,13 +17589,19 @@ components:
             - handoff
             - abort
             - rollback-failed
+            - blocked
+            - at-risk
+            - follow-up
             type: string
             description: |-
               * `approval` - An approval is due
               * `handoff` - A handoff waits
               * `abort` - A run aborts
               * `rollback-failed` - A rollback fails
-            x-spec-enum-id: cd1dec1984581882
+              * `blocked` - The gate turns against an approved or running change
+              * `at-risk` - Faults put a fabric at risk
+              * `follow-up` - An action from a drill is given, or is overdue
+            x-spec-enum-id: 9b8bf36f490438bf
           description: Empty means all.
         team:
           type:
@@ -14530,6 +17694,18 @@ components:
             type: string
           description: The ticket's state for each of a change's, where it differs
             from the default.
+        plan_fields:
+          type: object
+          additionalProperties:
+            type: string
+          description: The ticket's field for any of configuration_items, risk, implementation_plan,
+            backout_plan, test_plan. An empty name writes none.
+        risks:
+          type: object
+          additionalProperties:
+            type: string
+          description: What the ticket's risk field holds for low, medium and high,
+            where it differs from the default.
         is_automatic:
           type: boolean
           title: Automatic
@@ -14552,6 +17728,11 @@ components:
           minLength: 1
           maxLength: 40
         settings: {}
+        fabrics:
+          type: array
+          items:
+            type: integer
+          description: The fabrics whose plans and probes may use it.
         fabric:
           type:
           - integer
@@ -14578,6 +17759,20 @@ components:
             * `infiniband` - InfiniBand
             * `roce` - RoCE
             * `efa` - EFA
+        routing:
+          enum:
+          - adaptive
+          - static
+          - ecmp
+          - ''
+          type: string
+          x-spec-enum-id: 4fec44fed95868d3
+          description: |-
+            If empty, what the fabric's files say. Where they do not, InfiniBand is judged both as static and as adaptive.
+
+            * `adaptive` - Adaptive, as with ar_updn and ar_ftree
+            * `static` - Static, as with minhop, updn and ftree
+            * `ecmp` - ECMP, as on Ethernet
         floor:
           type: number
           format: double
@@ -14594,6 +17789,30 @@ components:
           maximum: 3650
           minimum: 1
           description: The gate does not trust an older baseline.
+        outside_hosts:
+          type: string
+          description: 'Hosts that run jobs and are not on this fabric: cpu*, login[1-4]'
+          maxLength: 200000
+    PatchedFollowUpRequest:
+      type: object
+      properties:
+        drill:
+          type: integer
+        text:
+          type: string
+          minLength: 1
+          title: Action
+          maxLength: 4000
+        owner:
+          type: string
+          minLength: 1
+          description: Required. 150 characters or fewer. Letters, digits and @/./+/-/_
+            only.
+        due_on:
+          type:
+          - string
+          - 'null'
+          format: date
     PatchedIdentityRequest:
       type: object
       properties:
@@ -14670,6 +17889,35 @@ components:
           type: boolean
           description: 'As with two ToRs: a host that loses a port slows the job and
             does not kill it.'
+    PatchedLiveSourceRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        fabric:
+          type:
+          - integer
+          - 'null'
+          description: Empty makes a new fabric, with the source's name, at the first
+            read.
+        kind:
+          type: string
+          minLength: 1
+          maxLength: 20
+        settings:
+          type: object
+          additionalProperties: {}
+          description: Those of its kind. Only an admin is shown a command.
+        every_s:
+          type:
+          - integer
+          - 'null'
+          maximum: 31536000
+          minimum: 5
+          title: Seconds between reads
+          description: Empty reads it only on demand.
     PatchedMonitoringRequest:
       type: object
       properties:
@@ -14693,6 +17941,34 @@ components:
             maxLength: 500
           - type: string
             maxLength: 0
+        exporter:
+          enum:
+          - node-infiniband
+          - node-efa
+          - infiniband-exporter
+          - node-ethernet
+          - snmp
+          - ''
+          type: string
+          x-spec-enum-id: 8efbfa8cfc3a8c57
+          title: Throughput from
+          description: |-
+            Empty looks for the counters of InfiniBand, RoCE and EFA.
+
+            * `node-infiniband` - node_exporter: InfiniBand and RoCE
+            * `node-efa` - node_exporter: EFA
+            * `infiniband-exporter` - infiniband_exporter
+            * `node-ethernet` - node_exporter: Ethernet
+            * `snmp` - snmp_exporter
+        throughput_query:
+          type: string
+          title: Own throughput query
+          description: PromQL that gives one series, in its place.
+          maxLength: 2000
+        errors_query:
+          type: string
+          description: 'PromQL: one rate of errors, which guards every real run.'
+          maxLength: 2000
         job_query:
           type: string
           title: Job health query
@@ -14724,34 +18000,34 @@ components:
           maximum: 1440
           minimum: 1
           title: Assess every (minutes)
+        judges_load:
+          type: boolean
+          title: Judge load
+          description: Read the links' byte counters, and refuse work that the load
+            would not fit.
     PatchedNetBoxSourceRequest:
       type: object
       properties:
         name:
           type: string
           minLength: 1
-          description: A new fabric gets this name too.
           maxLength: 100
         fabric:
           type:
           - integer
           - 'null'
-          description: Empty makes a new fabric at the first read.
+          description: Empty makes a new fabric, with the source's name, at the first
+            read.
         url:
           type: string
           minLength: 1
-          title: Address
-          description: Such as https://netbox.example.org
           maxLength: 500
         token_variable:
           type: string
           minLength: 1
-          description: The environment variable, beginning FABRICOPS_TOKEN_, in which
-            the bulk workers have the token.
-          pattern: ^FABRICOPS_TOKEN_[A-Za-z0-9_]+$
           maxLength: 100
+          pattern: ^FABRICOPS_TOKEN_\w+$
         site:
-          description: Only this site, by its slug.
           anyOf:
           - type: string
             maxLength: 100
@@ -14759,7 +18035,6 @@ components:
           - type: string
             maxLength: 0
         tag:
-          description: Only devices with this tag.
           anyOf:
           - type: string
             maxLength: 100
@@ -14772,8 +18047,6 @@ components:
           - 'null'
           maximum: 525600
           minimum: 5
-          title: Minutes between reads
-          description: Empty reads it only on demand.
     PatchedOwnershipRequest:
       type: object
       properties:
@@ -14810,6 +18083,8 @@ components:
           - timeouts
           - stuck
           - light
+          - link-sent
+          - link-received
           - gpu-activity
           - step-time
           - bus-bandwidth
@@ -14830,11 +18105,13 @@ components:
             * `timeouts` - timeouts
             * `stuck` - stuck
             * `light` - light
+            * `link-sent` - link-sent
+            * `link-received` - link-received
             * `gpu-activity` - gpu-activity
             * `step-time` - step-time
             * `bus-bandwidth` - bus-bandwidth
             * `mfu` - mfu
-          x-spec-enum-id: 3af66bd3080dbbd6
+          x-spec-enum-id: 3e3f5bcba2247ce6
         query:
           type: string
           minLength: 1
@@ -14967,6 +18244,11 @@ components:
           title: Run every (minutes)
           description: Empty runs it only when asked. A schedule needs a scheduler's
             job list.
+        runs_as_job:
+          type: boolean
+          title: The reading starts a job of its own
+          description: Then its hosts are not reserved for it, which would shut that
+            job out.
     PatchedRuleRequest:
       type: object
       properties:
@@ -15449,12 +18731,28 @@ components:
           title: Run every (minutes)
           description: Empty runs it only when asked. A schedule needs a scheduler's
             job list.
+        runs_as_job:
+          type: boolean
+          title: The reading starts a job of its own
+          description: Then its hosts are not reserved for it, which would shut that
+            job out.
+        retired_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        retired_reason:
+          type: string
+          readOnly: true
       required:
       - connector
       - fabric
       - id
       - name
       - reading
+      - retired_at
+      - retired_reason
     ProbeRequest:
       type: object
       properties:
@@ -15516,6 +18814,11 @@ components:
           title: Run every (minutes)
           description: Empty runs it only when asked. A schedule needs a scheduler's
             job list.
+        runs_as_job:
+          type: boolean
+          title: The reading starts a job of its own
+          description: Then its hosts are not reserved for it, which would shut that
+            job out.
       required:
       - connector
       - fabric
@@ -15546,6 +18849,8 @@ components:
           format: date-time
         detail:
           type: string
+        has_crashed:
+          type: boolean
         gbps:
           type:
           - number
@@ -15682,11 +18987,17 @@ components:
           format: date-time
         note:
           type: string
+        to_record:
+          type: array
+          items:
+            type: string
+          readOnly: true
       required:
       - answered_by
       - id
       - purpose
       - text
+      - to_record
     RaiseRequest:
       type: object
       properties:
@@ -15713,6 +19024,76 @@ components:
           maxLength: 2000
       required:
       - reason
+    Recurrence:
+      type: object
+      properties:
+        repeats:
+          enum:
+          - daily
+          - weekly
+          - monthly
+          - yearly
+          - ''
+          type: string
+          x-spec-enum-id: d3d124fb9bc37cf0
+          description: |-
+            Empty stops it.
+
+            * `daily` - daily
+            * `weekly` - weekly
+            * `monthly` - monthly
+            * `yearly` - yearly
+        until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        time_zone:
+          type: string
+          maxLength: 64
+        due_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        last_error:
+          type: string
+          readOnly: true
+      required:
+      - due_at
+      - last_error
+      - repeats
+    RecurrenceRequest:
+      type: object
+      properties:
+        repeats:
+          enum:
+          - daily
+          - weekly
+          - monthly
+          - yearly
+          - ''
+          type: string
+          x-spec-enum-id: d3d124fb9bc37cf0
+          description: |-
+            Empty stops it.
+
+            * `daily` - daily
+            * `weekly` - weekly
+            * `monthly` - monthly
+            * `yearly` - yearly
+        until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        time_zone:
+          type: string
+          minLength: 1
+          maxLength: 64
+      required:
+      - repeats
     RemedyRequest:
       type: object
       properties:
@@ -15721,6 +19102,91 @@ components:
           minLength: 1
           default: ''
           description: One of the case's remedies. By default, the first.
+    Reservation:
+      type: object
+      properties:
+        wave:
+          type: integer
+          maximum: 9223372036854775807
+          minimum: 0
+          format: int64
+        connector:
+          type: string
+          maxLength: 40
+        starts_at:
+          type: string
+          format: date-time
+        ends_at:
+          type: string
+          format: date-time
+        is_placed:
+          type: boolean
+        last_error:
+          type: string
+      required:
+      - connector
+      - ends_at
+      - starts_at
+      - wave
+    ReservationRequest:
+      type: object
+      properties:
+        wave:
+          type: integer
+          maximum: 9223372036854775807
+          minimum: 0
+          format: int64
+        connector:
+          type: string
+          minLength: 1
+          maxLength: 40
+        starts_at:
+          type: string
+          format: date-time
+        ends_at:
+          type: string
+          format: date-time
+        is_placed:
+          type: boolean
+        last_error:
+          type: string
+      required:
+      - connector
+      - ends_at
+      - starts_at
+      - wave
+    RestoredRequest:
+      type: object
+      properties:
+        note:
+          type: string
+          minLength: 1
+          description: What you did, and what you saw.
+          maxLength: 4000
+        action:
+          type: integer
+          maximum: 4611686018427387904
+          minimum: 1
+          format: int64
+      required:
+      - action
+      - note
+    RetirementRequest:
+      type: object
+      properties:
+        reason:
+          type: string
+          minLength: 1
+          maxLength: 2000
+        targets:
+          type: array
+          items:
+            type: string
+            minLength: 1
+          description: Devices and cables, by name or pattern.
+      required:
+      - reason
+      - targets
     Review:
       type: object
       properties:
@@ -15755,9 +19221,19 @@ components:
         created_at:
           type: string
           format: date-time
+        lapse:
+          enum:
+          - ''
+          - disabled
+          - edited
+          - role
+          - withdrawn
+          readOnly: true
+          description: Why it no longer counts. Empty while it does.
       required:
       - decision
       - id
+      - lapse
       - reviewer
       - version
     ReviewRequest:
@@ -15885,6 +19361,16 @@ components:
       - counts
       - fabric
       - number
+    RollbackNoteRequest:
+      type: object
+      properties:
+        note:
+          type: string
+          minLength: 1
+          description: What you did, and what you saw.
+          maxLength: 4000
+      required:
+      - note
     Rule:
       type: object
       properties:
@@ -16164,6 +19650,8 @@ components:
           allOf:
           - $ref: '#/components/schemas/Guards'
           readOnly: true
+        rollback_steps:
+          type: string
         actions:
           type: array
           items:
@@ -16331,6 +19819,30 @@ components:
       - id
       - matchers
       - origin_url
+    SilenceRequestRequest:
+      type: object
+      properties:
+        reason:
+          type: string
+          minLength: 1
+          maxLength: 2000
+        hours:
+          type: number
+          format: double
+          maximum: 168
+          minimum: 0.1
+          default: 2.0
+      required:
+      - reason
+    Silences:
+      type: object
+      properties:
+        silences:
+          type: array
+          items:
+            $ref: '#/components/schemas/Silence'
+      required:
+      - silences
     Slo:
       type: object
       properties:
@@ -16563,9 +20075,31 @@ components:
             maxLength: 100
           - type: string
             maxLength: 0
+        tested_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        last_error:
+          type: string
+          readOnly: true
+        retired_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
+        retired_reason:
+          type: string
+          readOnly: true
       required:
       - id
+      - last_error
       - name
+      - retired_at
+      - retired_reason
+      - tested_at
       - url
     SourceRequest:
       type: object
@@ -16733,18 +20267,29 @@ components:
             * `medium` - Medium
             * `high` - High
           x-spec-enum-id: 3cd2babd9a875ec3
+        includes_consents:
+          type: boolean
+          title: Its approval includes the written consents
+          description: For steps that cannot be undone, such as a replacement. An
+            approver reviews each use afterwards.
         method:
           readOnly: true
         state:
           type: string
           readOnly: true
+          description: submitted, approved, lapsed or retired.
         approvers:
           type: array
           items:
             type: string
-            description: Required. 150 characters or fewer. Letters, digits and @/./+/-/_
-              only.
           readOnly: true
+          description: Those whose approval stands.
+        unmatched:
+          type: array
+          items:
+            type: string
+          readOnly: true
+          description: Allowed targets that match nothing.
       required:
       - allowed_targets
       - approvers
@@ -16753,6 +20298,7 @@ components:
       - method
       - name
       - state
+      - unmatched
     TemplateRequest:
       type: object
       properties:
@@ -16784,6 +20330,11 @@ components:
             * `medium` - Medium
             * `high` - High
           x-spec-enum-id: 3cd2babd9a875ec3
+        includes_consents:
+          type: boolean
+          title: Its approval includes the written consents
+          description: For steps that cannot be undone, such as a replacement. An
+            approver reviews each use afterwards.
       required:
       - allowed_targets
       - change
@@ -16805,9 +20356,43 @@ components:
         url:
           type: string
           readOnly: true
+        is_confirmed:
+          type: boolean
+          description: Until then it is only read. Send true only for a key that nobody
+            typed.
+        title:
+          type: string
+          readOnly: true
+        objection:
+          enum:
+          - cancelled
+          - rejected
+          - on-hold
+          - moved
+          - other-state
+          - ''
+          type: string
+          description: |-
+            * `cancelled` - is cancelled
+            * `rejected` - is rejected
+            * `on-hold` - is on hold
+            * `moved` - has another window than the plan
+            * `other-state` - is in a state that does not come before the work
+          x-spec-enum-id: 4352ee5596919972
+          readOnly: true
+        read_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          readOnly: true
         remote_state:
           type: string
           readOnly: true
+        remote_state_name:
+          type: string
+          readOnly: true
+          description: Such as Scheduled, where `remote_state` is -2.
         asked_hash:
           type: string
           readOnly: true
@@ -16842,8 +20427,12 @@ components:
       - error
       - failing_since
       - id
+      - objection
+      - read_at
       - remote_state
+      - remote_state_name
       - synced_at
+      - title
       - url
       - warning
     TicketRequest:
@@ -16858,6 +20447,10 @@ components:
           type: string
           description: Empty creates a ticket.
           maxLength: 100
+        is_confirmed:
+          type: boolean
+          description: Until then it is only read. Send true only for a key that nobody
+            typed.
       required:
       - change
       - connection
@@ -16999,6 +20592,16 @@ components:
           description: Required. 150 characters or fewer. Letters, digits and @/./+/-/_
             only.
           readOnly: true
+        read_by:
+          type: string
+          maxLength: 100
+        withdrawn_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        withdrawn_reason:
+          type: string
         summary:
           type: object
           readOnly: true
@@ -17011,6 +20614,12 @@ components:
           allOf:
           - $ref: '#/components/schemas/Context'
           readOnly: true
+        coverage:
+          allOf:
+          - $ref: '#/components/schemas/OutputCoverage'
+          readOnly: true
+        time_zone:
+          type: string
         measurements:
           type: array
           items:
@@ -17019,6 +20628,7 @@ components:
       required:
       - captured_at
       - context
+      - coverage
       - created_by
       - fabric
       - filename
@@ -17030,6 +20640,7 @@ components:
       - provenance
       - revision
       - summary
+      - time_zone
     ToolOutputUploadRequest:
       type: object
       description: 'A file: as `file` in a multipart request, or its text as `content`.'
@@ -17055,15 +20666,20 @@ components:
           maxLength: 255
         format:
           enum:
+          - perftest-json
           - nccl-tests-json
           - ibdiagnet
+          - ibdiagnet-log
           - nccl-tests
           - osu
           - perftest
           - training-log
           - ibqueryerrors
           - perfquery
+          - ibportstate
+          - mlxlink
           - ibstat
+          - ibstatus
           - ibv_devinfo
           - sminfo
           - mlnx_qos
@@ -17074,19 +20690,24 @@ components:
           - transport-log
           - grafana-csv
           type: string
-          x-spec-enum-id: 3b6feb36f5c42533
+          x-spec-enum-id: f670016de359acdc
           description: |-
             Recognised, if absent.
 
+            * `perftest-json` - perftest-json
             * `nccl-tests-json` - nccl-tests-json
             * `ibdiagnet` - ibdiagnet
+            * `ibdiagnet-log` - ibdiagnet-log
             * `nccl-tests` - nccl-tests
             * `osu` - osu
             * `perftest` - perftest
             * `training-log` - training-log
             * `ibqueryerrors` - ibqueryerrors
             * `perfquery` - perfquery
+            * `ibportstate` - ibportstate
+            * `mlxlink` - mlxlink
             * `ibstat` - ibstat
+            * `ibstatus` - ibstatus
             * `ibv_devinfo` - ibv_devinfo
             * `sminfo` - sminfo
             * `mlnx_qos` - mlnx_qos
@@ -17099,9 +20720,55 @@ components:
         captured_at:
           type: string
           format: date-time
-          description: Now, if absent.
+          description: If absent, the last time in the output, or now.
+        time_zone:
+          type: string
+          minLength: 1
+          description: For times that name no zone; yours or UTC if absent.
       required:
       - fabric
+    TraceWindowRequest:
+      type: object
+      description: 'A file: as `file` in a multipart request, or its text as `content`.'
+      properties:
+        file:
+          type: string
+          format: binary
+        content:
+          type: string
+        filename:
+          type: string
+          minLength: 1
+          maxLength: 255
+        column:
+          type: string
+          minLength: 1
+          description: The heading of the throughput.
+        time_zone:
+          type: string
+          minLength: 1
+          description: For times that name no zone; UTC if absent.
+        since:
+          type: string
+          format: date-time
+          description: Earlier samples are left out.
+        until:
+          type: string
+          format: date-time
+          description: Later samples are left out.
+    UploadRequest:
+      type: object
+      description: 'A file: as `file` in a multipart request, or its text as `content`.'
+      properties:
+        file:
+          type: string
+          format: binary
+        content:
+          type: string
+        filename:
+          type: string
+          minLength: 1
+          maxLength: 255
     User:
       type: object
       properties:
@@ -17214,6 +20881,20 @@ components:
           minLength: 1
       required:
       - username
+    WaveDoneRequest:
+      type: object
+      properties:
+        change:
+          type: string
+          minLength: 1
+          description: Its number, or its ticket's ID.
+          maxLength: 100
+        evidence:
+          type: string
+          minLength: 1
+          maxLength: 262144
+      required:
+      - change
     Webhook:
       type: object
       properties:
@@ -17274,6 +20955,26 @@ components:
       required:
       - name
       - url
+    WindowRequest:
+      type: object
+      properties:
+        hours:
+          type: number
+          format: double
+          maximum: 2160
+          minimum: 0.01
+          description: 1, if absent.
+        until:
+          type: string
+          format: date-time
+          description: The window's end. Now, if absent.
+        source:
+          type: integer
+        query:
+          type: string
+          minLength: 1
+          description: The baseline's own, if absent.
+          maxLength: 4000
     Act:
       title: Act
       description: Changes something through a driver. Whatever ends the run, it is
@@ -17295,6 +20996,9 @@ components:
           - type: number
           - type: 'null'
           default: null
+        confirmed_with:
+          type: integer
+          default: 0
         connector:
           type: string
         operation:
@@ -17315,6 +21019,11 @@ components:
         instruction:
           type: string
           default: ''
+        record:
+          type: array
+          items:
+            type: string
+          default: []
         id:
           type: string
         on_hosts:
@@ -17350,6 +21059,16 @@ components:
       - operation
       - targets
       - id
+    Added:
+      title: Added
+      type: object
+      properties:
+        skipped:
+          type: array
+          items:
+            type: string
+      required:
+      - skipped
     AlertNotification:
       title: AlertNotification
       type: object
@@ -17449,6 +21168,18 @@ components:
           type: string
         hosts_degraded:
           type: string
+        storage_lost:
+          type: string
+          default: ''
+        hosts_lost_already:
+          type: string
+          default: ''
+        hosts_degraded_already:
+          type: string
+          default: ''
+        storage_lost_already:
+          type: string
+          default: ''
       required:
       - switches_down
       - domains_down
@@ -17552,6 +21283,25 @@ components:
       - state
       - short_rate
       - long_rate
+    BusyLink:
+      title: BusyLink
+      type: object
+      properties:
+        link:
+          type: string
+        towards:
+          type: string
+        load:
+          type: number
+        full_at_gbps:
+          anyOf:
+          - type: number
+          - type: 'null'
+      required:
+      - link
+      - towards
+      - load
+      - full_at_gbps
     CalendarEntry:
       title: CalendarEntry
       type: object
@@ -17577,6 +21327,18 @@ components:
         simulated:
           type: boolean
           default: false
+        objection:
+          type: string
+          default: ''
+        rollback_state:
+          type: string
+          default: ''
+        window:
+          type: integer
+          default: 1
+        fabric:
+          type: string
+          default: ''
       required:
       - kind
       - id
@@ -17671,6 +21433,10 @@ components:
           anyOf:
           - type: integer
           - type: 'null'
+        change_state:
+          anyOf:
+          - type: string
+          - type: 'null'
         remedy:
           anyOf:
           - type: string
@@ -17681,6 +21447,7 @@ components:
       - recommendation
       - simulated
       - change
+      - change_state
       - remedy
     CaseEvidence:
       title: CaseEvidence
@@ -17696,7 +21463,35 @@ components:
         simulated:
           type: boolean
           default: false
+        counted_at:
+          type: string
+          default: ''
       required:
+      - text
+    Cause:
+      title: Cause
+      type: object
+      properties:
+        code:
+          enum:
+          - design
+          - doubt
+          - doubt-ended
+          - fault-cleared
+          - fault-opened
+          - floor
+          - outage
+          - outage-ended
+          - start
+          - unwatched
+          - watched
+        text:
+          type: string
+        by:
+          type: string
+          default: ''
+      required:
+      - code
       - text
     Cell:
       title: Cell
@@ -17796,9 +21591,11 @@ components:
       - rehearsed
     Check:
       title: Check
+      description: Programs read its `code`, `wave` and `facts`. The subject, the
+        reason and the remedy are for people.
       type: object
       properties:
-        subject:
+        code:
           type: string
         status:
           enum:
@@ -17815,8 +21612,29 @@ components:
         overridable:
           type: boolean
           default: true
+        wave:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        facts:
+          type: array
+          items:
+            type: string
+          default: []
+        is_pending:
+          type: boolean
+          default: false
+        subject:
+          type: string
+          default: ''
+        progress:
+          anyOf:
+          - $ref: '#/components/schemas/Progress'
+          - type: 'null'
+          default: null
       required:
-      - subject
+      - code
       - status
       - reason
     Comparison:
@@ -17845,6 +21663,11 @@ components:
           type: array
           items:
             type: string
+        moved:
+          type: array
+          items:
+            type: string
+          default: []
       required:
       - verdict
       - deviations
@@ -17978,6 +21801,23 @@ components:
       required:
       - kinds
       - next_drill
+    CoveredPort:
+      title: CoveredPort
+      type: object
+      properties:
+        host:
+          type: string
+          default: ''
+        device:
+          type: string
+          default: ''
+        port:
+          type: string
+          default: ''
+        guid:
+          type: string
+          default: ''
+      required: []
     CutShown:
       title: CutShown
       description: The hosts on the smaller side, and the failure names of the links
@@ -17998,6 +21838,27 @@ components:
       - gbps
       - hosts
       - links
+    DeadEnd:
+      title: DeadEnd
+      description: Traffic for a host's port gets no further than this switch or,
+        in a loop, comes back to it.
+      type: object
+      properties:
+        problem:
+          enum:
+          - failed-link
+          - hole
+          - last-lid
+          - loop
+          - no-table
+        switch:
+          type: string
+        destination:
+          type: string
+      required:
+      - problem
+      - switch
+      - destination
     Decide:
       title: Decide
       description: The decision owner says go on, or stop.
@@ -18018,6 +21879,9 @@ components:
           - type: number
           - type: 'null'
           default: null
+        confirmed_with:
+          type: integer
+          default: 0
         question:
           type: string
       required:
@@ -18105,6 +21969,8 @@ components:
           enum:
           - adaptive
           - ecmp
+          - not-stated
+          - static
           default: ecmp
       required:
       - kind
@@ -18351,6 +22217,9 @@ components:
         is_weak:
           type: boolean
           default: false
+        is_pooled:
+          type: boolean
+          default: false
       required:
       - quantity
       - scope
@@ -18407,6 +22276,36 @@ components:
       required:
       - name
       - down
+    Doubt:
+      title: Doubt
+      description: Why a part of the state is not known to be true, and what ends
+        that.
+      type: object
+      properties:
+        code:
+          enum:
+          - archived
+          - capture
+          - no-job-list
+          - old-job-list
+          - scheduler
+          - source
+          - stale
+          - unmatched-fault
+          - unmatched-host
+        reason:
+          type: string
+        remedy:
+          type: string
+        facts:
+          type: array
+          items:
+            type: string
+          default: []
+      required:
+      - code
+      - reason
+      - remedy
     Drift:
       title: Drift
       type: object
@@ -18499,45 +22398,6 @@ components:
       required:
       - step
       - commands
-    Entry:
-      title: Entry
-      description: An event at its place in the chain.
-      type: object
-      properties:
-        position:
-          type: integer
-        id:
-          type: integer
-        at:
-          type: string
-        actor:
-          type: string
-        action:
-          type: string
-        subject_type:
-          type: string
-        subject_id:
-          type: integer
-        summary:
-          type: string
-        data:
-          type: object
-        previous:
-          type: string
-        hash:
-          type: string
-          default: ''
-      required:
-      - position
-      - id
-      - at
-      - actor
-      - action
-      - subject_type
-      - subject_id
-      - summary
-      - data
-      - previous
     Explanation:
       title: Explanation
       description: A field is None where it does not apply, or a rate that it needs
@@ -18583,6 +22443,11 @@ components:
               type: string
           - type: 'null'
           default: null
+        static_limiting_link:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
       required:
       - cut
       - proof
@@ -18592,6 +22457,22 @@ components:
       - worst_rail
       - oversubscription
       - disjoint_paths
+    FabricAtRisk:
+      title: FabricAtRisk
+      type: object
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        risks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Risk'
+      required:
+      - id
+      - name
+      - risks
     FabricLevel:
       title: FabricLevel
       type: object
@@ -18618,6 +22499,14 @@ components:
             type: string
         present_faults:
           $ref: '#/components/schemas/Scenario'
+        outages:
+          type: array
+          items:
+            $ref: '#/components/schemas/RunOutage'
+        doubts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Doubt'
         floor:
           type: number
         impact:
@@ -18649,6 +22538,8 @@ components:
       required:
       - failed
       - present_faults
+      - outages
+      - doubts
       - floor
       - impact
       - limiting_links
@@ -18657,6 +22548,54 @@ components:
       - fabric
       - pod
       - device
+    FabricNow:
+      title: FabricNow
+      type: object
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        hosts:
+          type: integer
+        floor:
+          type: number
+        share:
+          anyOf:
+          - type: number
+          - type: 'null'
+        hosts_lost:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        is_worked_out:
+          type: boolean
+        doubts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Doubt'
+        out:
+          type: array
+          items:
+            $ref: '#/components/schemas/PartOut'
+        out_count:
+          type: integer
+        sources:
+          type: array
+          items:
+            $ref: '#/components/schemas/SourceAge'
+      required:
+      - id
+      - name
+      - hosts
+      - floor
+      - share
+      - hosts_lost
+      - is_worked_out
+      - doubts
+      - out
+      - out_count
+      - sources
     FabricStanding:
       title: FabricStanding
       type: object
@@ -18696,6 +22635,34 @@ components:
       - drills
       - faults
       - cases
+    FaultSeen:
+      title: FaultSeen
+      type: object
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        gbps:
+          anyOf:
+          - type: number
+          - type: 'null'
+        rate_unknown:
+          type: boolean
+        origin:
+          type: string
+        seen_by:
+          type: string
+        opened_at:
+          type: string
+      required:
+      - id
+      - name
+      - gbps
+      - rate_unknown
+      - origin
+      - seen_by
+      - opened_at
     Feed:
       title: Feed
       type: object
@@ -18703,7 +22670,7 @@ components:
         results:
           type: array
           items:
-            $ref: '#/components/schemas/Entry'
+            $ref: '#/components/schemas/FeedEntry'
         cursor:
           type: integer
         more:
@@ -18712,6 +22679,47 @@ components:
       - results
       - cursor
       - more
+    FeedEntry:
+      title: FeedEntry
+      type: object
+      properties:
+        position:
+          type: integer
+        id:
+          type: integer
+        at:
+          type: string
+        actor:
+          type: string
+        action:
+          type: string
+        subject_type:
+          type: string
+        subject_id:
+          type: integer
+        summary:
+          type: string
+        data:
+          type: object
+        previous:
+          type: string
+        hash:
+          type: string
+          default: ''
+        redacted:
+          type: boolean
+          default: false
+      required:
+      - position
+      - id
+      - at
+      - actor
+      - action
+      - subject_type
+      - subject_id
+      - summary
+      - data
+      - previous
     Figures:
       title: Figures
       description: A rate is None where a link that it depends on has none.
@@ -18745,6 +22753,44 @@ components:
         bisection_loss_gbps:
           anyOf:
           - type: number
+          - type: 'null'
+          default: null
+        storage_hosts:
+          type: integer
+          default: 0
+        storage_lost:
+          type: integer
+          default: 0
+        storage_gbps:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        alltoall_static_gbps:
+          anyOf:
+          - $ref: '#/components/schemas/Bracket'
+          - type: 'null'
+          default: null
+        alltoall_kept_routes_gbps:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        storage_static_gbps:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        storage_tables_gbps:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        static_method:
+          anyOf:
+          - enum:
+            - bound
+            - tables
           - type: 'null'
           default: null
       required:
@@ -18863,6 +22909,11 @@ components:
           - type: number
           - type: 'null'
           default: null
+        idle_below:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
         step_time_limit:
           type: number
           default: 2
@@ -18905,6 +22956,9 @@ components:
           - type: number
           - type: 'null'
           default: null
+        confirmed_with:
+          type: integer
+          default: 0
         team:
           type: string
         message:
@@ -18932,6 +22986,143 @@ components:
       - team
       - acknowledged_by
       - delay_s
+    Handover:
+      title: Handover
+      type: object
+      properties:
+        answer:
+          enum:
+          - go
+          - no-go
+          - unknown
+        state:
+          enum:
+          - aborting
+          - back
+          - busy
+          - finished
+          - held
+          - out
+          - stopped
+          - taken
+        reason:
+          type: string
+        waves:
+          type: integer
+        wave:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        targets:
+          type: array
+          items:
+            type: string
+          default: []
+        devices:
+          type: array
+          items:
+            type: string
+          default: []
+        arguments:
+          type: object
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: integer
+            - type: number
+            - type: boolean
+          default: {}
+      required:
+      - answer
+      - state
+      - reason
+      - waves
+    Headroom:
+      title: Headroom
+      type: object
+      properties:
+        answer:
+          anyOf:
+          - enum:
+            - go
+            - no-go
+            - unknown
+          - type: 'null'
+        tiers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Room'
+        tightest:
+          type: array
+          items:
+            $ref: '#/components/schemas/Room'
+        unmeasured:
+          type: array
+          items:
+            type: array
+            minItems: 2
+            maxItems: 2
+            prefixItems:
+            - enum:
+              - host
+              - leaf
+              - spine
+            - enum:
+              - down
+              - up
+            items: false
+        read_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+        peaks_since:
+          anyOf:
+          - type: string
+          - type: 'null'
+        problem:
+          type: string
+      required:
+      - answer
+      - tiers
+      - tightest
+      - unmeasured
+      - read_at
+      - peaks_since
+      - problem
+    Held:
+      title: Held
+      description: Something that goes on once the restore is confirmed.
+      type: object
+      properties:
+        name:
+          type: string
+        advice:
+          type: string
+        url:
+          type: string
+      required:
+      - name
+      - advice
+      - url
+    Hold:
+      title: Hold
+      type: object
+      properties:
+        held:
+          type: boolean
+        backup_taken_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+        waiting:
+          type: array
+          items:
+            $ref: '#/components/schemas/Held'
+      required:
+      - held
+      - backup_taken_at
+      - waiting
     HostGroup:
       title: HostGroup
       type: object
@@ -19010,6 +23201,26 @@ components:
           - healthy
           - outage
           - unknown
+        storage_share:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        static_share:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        adaptive_share:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        storage_static_share:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
       required:
       - figures
       - bisection_share
@@ -19057,6 +23268,25 @@ components:
       required:
       - state
       - error
+    InventoryGap:
+      title: InventoryGap
+      description: Devices that may go down with a domain, because nothing says what
+        they have in its place.
+      type: object
+      properties:
+        missing:
+          type: string
+        devices:
+          type: string
+        reason:
+          type: string
+        remedy:
+          type: string
+      required:
+      - missing
+      - devices
+      - reason
+      - remedy
     JobBrief:
       title: JobBrief
       type: object
@@ -19116,6 +23346,11 @@ components:
           - type: number
           - type: 'null'
           default: null
+        storage_share:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
         step_time_factor:
           anyOf:
           - type: number
@@ -19147,6 +23382,44 @@ components:
       - status
       - reason
       - gpus
+    JobSeen:
+      title: JobSeen
+      type: object
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        hosts:
+          type: array
+          items:
+            type: string
+        unmatched:
+          type: array
+          items:
+            type: string
+      required:
+      - id
+      - name
+      - hosts
+      - unmatched
+    JobSource:
+      title: JobSource
+      description: A scheduler that keeps the job list.
+      type: object
+      properties:
+        name:
+          type: string
+        read_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+        error:
+          type: string
+      required:
+      - name
+      - read_at
+      - error
     JobState:
       title: JobState
       type: object
@@ -19346,6 +23619,9 @@ components:
           - type: number
           - type: 'null'
           default: null
+        sample_span_s:
+          type: number
+          default: 0
       required:
       - fault_at
       - repair_at
@@ -19406,6 +23682,38 @@ components:
       - leaf
       - cables
       - uplink_share
+    MayI:
+      title: MayI
+      type: object
+      properties:
+        answer:
+          enum:
+          - go
+          - no-go
+          - unknown
+        fabric:
+          type: string
+        targets:
+          type: array
+          items:
+            type: string
+        hosts_to_empty:
+          type: array
+          items:
+            type: string
+        until:
+          type: string
+        checks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Check'
+      required:
+      - answer
+      - fabric
+      - targets
+      - hosts_to_empty
+      - until
+      - checks
     MeasuredRecord:
       title: MeasuredRecord
       description: What a real drill of this kind of failure predicted and measured.
@@ -19523,20 +23831,27 @@ components:
       - monitored
       - gaps
       - strangers
+    Names:
+      title: Names
+      type: object
+      properties:
+        devices:
+          type: array
+          items:
+            $ref: '#/components/schemas/OtherNames'
+      required:
+      - devices
     NeededConsent:
       title: NeededConsent
       type: object
       properties:
         subject:
           type: string
-        description:
-          type: string
         owner:
           type: string
           default: ''
       required:
       - subject
-      - description
     Neighbour:
       title: Neighbour
       type: object
@@ -19580,6 +23895,139 @@ components:
       - status
       - startsAt
       - labels
+    OpticAnswer:
+      title: OpticAnswer
+      type: object
+      properties:
+        link:
+          type: string
+        label:
+          type: string
+        targets:
+          type: array
+          items:
+            type: string
+        twins:
+          type: array
+          items:
+            $ref: '#/components/schemas/Twin'
+        until:
+          type: string
+        gate:
+          $ref: '#/components/schemas/Readiness'
+        template:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        templates_unfit:
+          type: array
+          items:
+            type: string
+      required:
+      - link
+      - label
+      - targets
+      - twins
+      - until
+      - gate
+      - template
+      - templates_unfit
+    OtherNames:
+      title: OtherNames
+      type: object
+      properties:
+        device:
+          type: string
+        aliases:
+          type: array
+          items:
+            type: string
+        former_names:
+          type: array
+          items:
+            type: string
+        port_aliases:
+          type: object
+          additionalProperties:
+            type: string
+      required:
+      - device
+      - aliases
+      - former_names
+      - port_aliases
+    OutputCoverage:
+      title: OutputCoverage
+      description: What the output saw. Its health says nothing of anything else.
+      type: object
+      properties:
+        hosts:
+          type: array
+          items:
+            type: string
+          default: []
+        ports:
+          type: array
+          items:
+            $ref: '#/components/schemas/CoveredPort'
+          default: []
+        unnamed_ports:
+          type: integer
+          default: 0
+        counters:
+          type: array
+          items:
+            type: string
+          default: []
+        first_time:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        last_time:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        is_zone_assumed:
+          type: boolean
+          default: false
+      required: []
+    OverlayPreview:
+      title: OverlayPreview
+      type: object
+      properties:
+        format:
+          type: string
+        power:
+          type: array
+          items:
+            $ref: '#/components/schemas/PowerGroup'
+        devices_without_power:
+          type: string
+        unmatched:
+          type: array
+          items:
+            $ref: '#/components/schemas/Unmatched'
+        warnings:
+          type: array
+          items:
+            type: string
+        inferences:
+          type: array
+          items:
+            type: string
+        skipped_lines:
+          type: array
+          items:
+            $ref: '#/components/schemas/SkippedLine'
+      required:
+      - format
+      - power
+      - devices_without_power
+      - unmatched
+      - warnings
+      - inferences
+      - skipped_lines
     OwningTeam:
       title: OwningTeam
       type: object
@@ -19752,6 +24200,28 @@ components:
       required:
       - label
       - value
+    PartOut:
+      title: PartOut
+      type: object
+      properties:
+        name:
+          type: string
+        state:
+          type: string
+        why:
+          type: string
+        since:
+          type: string
+        run:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+      required:
+      - name
+      - state
+      - why
+      - since
     Phase:
       title: Phase
       type: object
@@ -19794,8 +24264,13 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/PlacementRule'
+        doubts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Doubt'
       required:
       - rules
+      - doubts
     PlacementRule:
       title: PlacementRule
       type: object
@@ -19833,8 +24308,44 @@ components:
           items:
             type: string
           default: []
+        twins:
+          type: array
+          items:
+            type: string
+          default: []
       required:
       - targets
+    PlannedWork:
+      title: PlannedWork
+      description: An approved or running change, in one of its windows.
+      type: object
+      properties:
+        change:
+          type: integer
+        label:
+          type: string
+        run:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        starts_at:
+          type: string
+        ends_at:
+          type: string
+        simulated:
+          type: boolean
+        waves:
+          type: array
+          items:
+            $ref: '#/components/schemas/Scenario'
+      required:
+      - change
+      - label
+      - run
+      - starts_at
+      - ends_at
+      - simulated
+      - waves
     PodCapacity:
       title: PodCapacity
       type: object
@@ -19909,12 +24420,15 @@ components:
             $ref: '#/components/schemas/Cell'
         hosts_left_out:
           type: integer
+        is_only_pod:
+          type: boolean
       required:
       - card
       - matrices
       - leaves_left_out
       - hosts
       - hosts_left_out
+      - is_only_pod
     PortCounters:
       title: PortCounters
       type: object
@@ -19978,6 +24492,32 @@ components:
       - neighbour
       - neighbour_port
       - needs
+    PowerGroup:
+      title: PowerGroup
+      description: Devices that are powered alike.
+      type: object
+      properties:
+        devices:
+          type: string
+        count:
+          type: integer
+        chains:
+          type: array
+          items:
+            type: array
+            items:
+              type: array
+              items:
+                type: string
+        single_points:
+          type: array
+          items:
+            type: string
+      required:
+      - devices
+      - count
+      - chains
+      - single_points
     Prediction:
       title: Prediction
       type: object
@@ -20040,10 +24580,34 @@ components:
             additionalProperties:
               type: integer
           - type: 'null'
+        other_fabric:
+          anyOf:
+          - type: string
+          - type: 'null'
+        needs_routing:
+          type: boolean
       required:
       - summary
       - roles
       - differences
+      - other_fabric
+      - needs_routing
+    Progress:
+      title: Progress
+      description: '`done` and `total` count within the stage, which is for people
+        to read.'
+      type: object
+      properties:
+        stage:
+          type: string
+        done:
+          type: integer
+        total:
+          type: integer
+      required:
+      - stage
+      - done
+      - total
     Proof:
       title: Proof
       description: One piece of evidence from after the repair. `ok` is None where
@@ -20131,6 +24695,7 @@ components:
           type: string
         state:
           enum:
+          - port-down
           - quiet
           - spike
           - stuck
@@ -20235,6 +24800,28 @@ components:
       - resolution_s
       - degraded
       - restored
+    Risk:
+      title: Risk
+      type: object
+      properties:
+        code:
+          enum:
+          - reserve-used-up
+          - single-point
+          - under-floor
+        text:
+          type: string
+        kind:
+          type: string
+          default: ''
+        parts:
+          type: array
+          items:
+            type: string
+          default: []
+      required:
+      - code
+      - text
     RoleGroup:
       title: RoleGroup
       type: object
@@ -20249,6 +24836,84 @@ components:
       - count
       - names
       - role
+    Room:
+      title: Room
+      description: One place, in one direction. A rate of None is unknown.
+      type: object
+      properties:
+        tier:
+          enum:
+          - host
+          - leaf
+          - spine
+        direction:
+          enum:
+          - down
+          - up
+        where:
+          type: string
+        answer:
+          anyOf:
+          - enum:
+            - go
+            - no-go
+            - unknown
+          - type: 'null'
+        left_gbps:
+          anyOf:
+          - type: number
+          - type: 'null'
+        now_gbps:
+          anyOf:
+          - type: number
+          - type: 'null'
+        is_partial:
+          type: boolean
+        peak_gbps:
+          anyOf:
+          - type: number
+          - type: 'null'
+      required:
+      - tier
+      - direction
+      - where
+      - answer
+      - left_gbps
+      - now_gbps
+      - is_partial
+      - peak_gbps
+    Routes:
+      title: Routes
+      type: object
+      properties:
+        gbps:
+          anyOf:
+          - type: number
+          - type: 'null'
+        busiest_links:
+          type: array
+          items:
+            $ref: '#/components/schemas/BusyLink'
+        ports_affected:
+          type: object
+          propertyNames:
+            enum:
+            - failed-link
+            - hole
+            - last-lid
+            - loop
+            - no-table
+          additionalProperties:
+            type: integer
+        dead_ends:
+          type: array
+          items:
+            $ref: '#/components/schemas/DeadEnd'
+      required:
+      - gbps
+      - busiest_links
+      - ports_affected
+      - dead_ends
     RuleGuard:
       title: RuleGuard
       type: object
@@ -20259,10 +24924,38 @@ components:
           type: number
         series:
           type: integer
+        judged:
+          type: string
+          default: ''
       required:
       - name
       - for_s
       - series
+    RunOutage:
+      title: RunOutage
+      description: What one run has out, or may have out.
+      type: object
+      properties:
+        run:
+          type: integer
+        failed:
+          type: array
+          items:
+            type: string
+        cordoned:
+          type: array
+          items:
+            type: string
+        is_stuck:
+          type: boolean
+        since:
+          type: string
+      required:
+      - run
+      - failed
+      - cordoned
+      - is_stuck
+      - since
     Scenario:
       title: Scenario
       description: A state of the fabric, by failure name.
@@ -20390,6 +25083,9 @@ components:
           - type: number
           - type: 'null'
           default: null
+        confirmed_with:
+          type: integer
+          default: 0
       required:
       - kind
       - title
@@ -20431,6 +25127,11 @@ components:
           anyOf:
           - type: number
           - type: 'null'
+        storage:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
       required:
       - bisection
       - alltoall
@@ -20448,6 +25149,50 @@ components:
       required:
       - number
       - text
+    SourceAge:
+      title: SourceAge
+      type: object
+      properties:
+        name:
+          type: string
+        read_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+        is_stale:
+          type: boolean
+        simulated:
+          type: boolean
+          default: false
+      required:
+      - name
+      - read_at
+      - is_stale
+    SourceSeen:
+      title: SourceSeen
+      type: object
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        kind:
+          type: string
+        read_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+        error:
+          type: string
+        paused:
+          type: boolean
+      required:
+      - id
+      - name
+      - kind
+      - read_at
+      - error
+      - paused
     Standing:
       title: Standing
       description: '`gate` is for the change''s next move, and null where it has none.'
@@ -20479,6 +25224,67 @@ components:
       - approvals_missing
       - consents_missing
       - owning_teams
+    State:
+      title: State
+      description: '`design` is a revision''s id. `present` is what the faults and
+        the outages add up to.'
+      type: object
+      properties:
+        design:
+          type: integer
+        verified_at:
+          type: string
+        doubts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Doubt'
+        sources:
+          type: array
+          items:
+            $ref: '#/components/schemas/SourceSeen'
+        faults:
+          type: array
+          items:
+            $ref: '#/components/schemas/FaultSeen'
+        outages:
+          type: array
+          items:
+            $ref: '#/components/schemas/RunOutage'
+        present:
+          $ref: '#/components/schemas/Scenario'
+        planned:
+          type: array
+          items:
+            $ref: '#/components/schemas/PlannedWork'
+        jobs:
+          type: array
+          items:
+            $ref: '#/components/schemas/JobSeen'
+        job_sources:
+          type: array
+          items:
+            $ref: '#/components/schemas/JobSource'
+        jobs_listed_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+        job_doubts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Doubt'
+      required:
+      - design
+      - verified_at
+      - doubts
+      - sources
+      - faults
+      - outages
+      - present
+      - planned
+      - jobs
+      - job_sources
+      - jobs_listed_at
+      - job_doubts
     Summary:
       title: Summary
       description: The JSON of `fabricops inspect`. Here `hosts` are end nodes of
@@ -20525,6 +25331,12 @@ components:
           type: object
           additionalProperties:
             type: integer
+        routing:
+          enum:
+          - adaptive
+          - ecmp
+          - not-stated
+          - static
         skipped_lines:
           type: array
           items:
@@ -20551,6 +25363,7 @@ components:
       - rails
       - rates
       - roles
+      - routing
       - skipped_lines
       - switch_links
       - switches
@@ -20600,10 +25413,43 @@ components:
             $ref: '#/components/schemas/HostPair'
         text:
           type: string
+        host:
+          type: string
+          default: ''
       required:
       - links
       - pairs
       - text
+    SwitchProgress:
+      title: SwitchProgress
+      type: object
+      properties:
+        switch:
+          type: string
+        current:
+          type: string
+        source:
+          enum:
+          - connector
+          - design
+          - run
+        status:
+          enum:
+          - done
+          - failed
+          - planned
+          - skipped
+        read_back:
+          type: string
+          default: ''
+        provenance:
+          type: string
+          default: ''
+      required:
+      - switch
+      - current
+      - source
+      - status
     Symptom:
       title: Symptom
       type: object
@@ -20625,6 +25471,29 @@ components:
       - values
       - times_limit
       - sustained
+    TablesAnswer:
+      title: TablesAnswer
+      type: object
+      properties:
+        routes:
+          $ref: '#/components/schemas/Routes'
+        problems:
+          type: array
+          items:
+            type: string
+        modelled_gbps:
+          anyOf:
+          - $ref: '#/components/schemas/Bracket'
+          - type: 'null'
+        doubts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Doubt'
+      required:
+      - routes
+      - problems
+      - modelled_gbps
+      - doubts
     TakeBaseline:
       title: TakeBaseline
       type: object
@@ -20644,6 +25513,9 @@ components:
           - type: number
           - type: 'null'
           default: null
+        confirmed_with:
+          type: integer
+          default: 0
         seconds:
           type: number
       required:
@@ -20670,8 +25542,21 @@ components:
           - type: number
           - type: 'null'
           default: null
+        confirmed_with:
+          type: integer
+          default: 0
         instruction:
           type: string
+        record:
+          type: array
+          items:
+            type: string
+          default: []
+        timeout_s:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
       required:
       - kind
       - title
@@ -20713,6 +25598,33 @@ components:
           type: number
           default: 3
       required: []
+    Timings:
+      title: Timings
+      description: Named as a plan's settings are.
+      type: object
+      properties:
+        step_s:
+          type: number
+        stale_after_s:
+          type: number
+        baseline_s:
+          type: number
+        hold_s:
+          type: number
+        min_samples:
+          type: integer
+        observe_s:
+          type: number
+        settle_timeout_s:
+          type: number
+      required:
+      - step_s
+      - stale_after_s
+      - baseline_s
+      - hold_s
+      - min_samples
+      - observe_s
+      - settle_timeout_s
     Trial:
       title: Trial
       type: object
@@ -20743,6 +25655,20 @@ components:
       - firing_count
       - firings
       - warnings
+    Twin:
+      title: Twin
+      type: object
+      properties:
+        name:
+          type: string
+        label:
+          type: string
+        is_recorded:
+          type: boolean
+      required:
+      - name
+      - label
+      - is_recorded
     Undo:
       title: Undo
       type: object
@@ -20762,12 +25688,44 @@ components:
           - type: number
           - type: 'null'
           default: null
+        confirmed_with:
+          type: integer
+          default: 0
         of:
           type: string
       required:
       - kind
       - title
       - of
+    Unmatched:
+      title: Unmatched
+      type: object
+      properties:
+        name:
+          type: string
+        place:
+          type: string
+      required:
+      - name
+      - place
+    UnplacedAdapter:
+      title: UnplacedAdapter
+      type: object
+      properties:
+        name:
+          type: string
+        hosts:
+          type: array
+          items:
+            type: string
+        free_ports:
+          type: array
+          items:
+            type: string
+      required:
+      - name
+      - hosts
+      - free_ports
     Verify:
       title: Verify
       description: A reading that must be as expected. Through the manual connector,
@@ -20789,6 +25747,9 @@ components:
           - type: number
           - type: 'null'
           default: null
+        confirmed_with:
+          type: integer
+          default: 0
         connector:
           type: string
         operation:
@@ -20809,6 +25770,11 @@ components:
         instruction:
           type: string
           default: ''
+        record:
+          type: array
+          items:
+            type: string
+          default: []
         expect:
           type: string
           default: ''
@@ -20825,6 +25791,9 @@ components:
             - routing
             - workload
           default: []
+        version:
+          type: string
+          default: ''
       required:
       - kind
       - title
@@ -20850,6 +25819,9 @@ components:
           - type: number
           - type: 'null'
           default: null
+        confirmed_with:
+          type: integer
+          default: 0
         seconds:
           type: number
       required:
@@ -20892,6 +25864,18 @@ components:
             type: string
         present_faults:
           $ref: '#/components/schemas/Scenario'
+        outages:
+          type: array
+          items:
+            $ref: '#/components/schemas/RunOutage'
+        doubts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Doubt'
+        inventory_gaps:
+          type: array
+          items:
+            $ref: '#/components/schemas/InventoryGap'
         designed:
           $ref: '#/components/schemas/Figures'
         now:
@@ -20916,9 +25900,17 @@ components:
           type: array
           items:
             type: string
+        headroom:
+          anyOf:
+          - $ref: '#/components/schemas/Headroom'
+          - type: 'null'
+          default: null
       required:
       - failed
       - present_faults
+      - outages
+      - doubts
+      - inventory_gaps
       - designed
       - now
       - impact

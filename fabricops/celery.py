@@ -13,6 +13,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "fabricops.settings")
 
 logger = logging.getLogger(__name__)
 
+# What each kind of worker takes, in turn. A live source has a queue of its own, so that it does not wait for a sweep.
+QUEUES_BY_WORKER = {"safety": ["safety"], "bulk": ["bulk", "sources"]}
+
 app = Celery("fabricops")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()

@@ -6,6 +6,7 @@ from fabricops.server.views import healthz, metrics, ready
 APPS = [
     "fabricops.accounts",
     "fabricops.audit",
+    "fabricops.server",
     "topology",
     "drills.telemetry",
     "drills.runbooks",
@@ -29,3 +30,5 @@ urlpatterns = [
     path("api/v1/", include((api_patterns, "api"))),
     *(path("", include(f"{app}.urls")) for app in APPS),
 ]
+
+handler500 = "fabricops.server.failures.server_error"

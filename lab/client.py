@@ -17,7 +17,9 @@ Json = dict[str, Any]
 
 class RefusedError(LabError):
     def __init__(self, reply: httpx.Response) -> None:
-        super().__init__(f"{reply.request.method} {reply.url.path}: HTTP {reply.status_code} {reply.text[:2000]}")
+        super().__init__(
+            f"{reply.request.method} {reply.url.path}: HTTP {reply.status_code} {reply.text[:2000]}"
+        )
         self.status = reply.status_code
 
 
@@ -31,8 +33,13 @@ class Person:
     def post(self, path: str, **body: Any) -> Json:
         return _checked(self.client.post(path, json=body))
 
+    def patch(self, path: str, **body: Any) -> Json:
+        return _checked(self.client.patch(path, json=body))
+
     def upload(self, path: str, filename: str, content: str, **fields: str) -> Json:
-        return _checked(self.client.post(path, files={"file": (filename, content.encode())}, data=fields))
+        return _checked(
+            self.client.post(path, files={"file": (filename, content.encode())}, data=fields)
+        )
 
     def every(self, path: str, **query: Any) -> Iterator[Json]:
         number, has_more = 1, True
@@ -58,12 +65,14 @@ class Crew:
             self.passwords[role] = secrets.token_urlsafe(12)
             self.admin.post("users/", username=role, role=role, password=self.passwords[role])
         with ThreadPoolExecutor() as threads:
-            self.operator, self.approver = map(Person, threads.map(site.client, ("operator", "approver")))
+            self.operator, self.approver = map(
+                Person, threads.map(site.client, ("operator", "approver"))
+            )
 
     def import_fabric(self, document: Json, name: str = "") -> int:
-        return self.operator.upload("fabrics/", "fabric.json", json.dumps(document), name=name or document["name"])[
-            "id"
-        ]
+        return self.operator.upload(
+            "fabrics/", "fabric.json", json.dumps(document), name=name or document["name"]
+        )["id"]
 
     def plan_drill(self, plan: Json) -> int:
         return self.operator.post("drills/", rollback_owner="operator", **plan)["id"]
@@ -85,12 +94,16 @@ class Crew:
         for prompt in seen["prompts"]:
             if prompt["closed_at"] is None:
                 answer = "skipped" if prompt["purpose"] == "check" else "done"
-                self.operator.post(f"runs/{run}/answer/", prompt=prompt["id"], answer=answer, note="By a script.")
+                self.operator.post(
+                    f"runs/{run}/answer/", prompt=prompt["id"], answer=answer, note="By a script."
+                )
         return seen
 
     def finish(self, run: int) -> Json:
         try:
-            return wait_for(lambda: (seen := self.attend(run))["finished_at"] and seen, seconds=300, pause_s=0.5)
+            return wait_for(
+                lambda: (seen := self.attend(run))["finished_at"] and seen, seconds=300, pause_s=0.5
+            )
         except TimeoutError:
             raise LabError(f"Run {run} did not end:\n{self.story(run)}") from None
 
@@ -98,7 +111,10 @@ class Crew:
         return list(self.operator.every("events/", subject_type="run", subject_id=run))
 
     def story(self, run: int) -> str:
-        return "\n".join(f"{event['at'][11:21]} {' '.join(event['summary'].split())}" for event in self.events(run))
+        return "\n".join(
+            f"{event['at'][11:21]} {' '.join(event['summary'].split())}"
+            for event in self.events(run)
+        )
 
 
 @contextmanager

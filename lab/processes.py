@@ -33,7 +33,9 @@ class UnavailableError(LabError):
 def find_program(*names: str) -> str:
     """The path of the first of these programs that is installed."""
     postgres_folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    path = os.pathsep.join([os.environ["PATH"], "/usr/sbin", "/usr/lib/frr", *map(str, postgres_folders)])
+    path = os.pathsep.join(
+        [os.environ["PATH"], "/usr/sbin", "/usr/lib/frr", *map(str, postgres_folders)]
+    )
     for name in names:
         if found := shutil.which(name, path=path):
             return found
@@ -45,7 +47,9 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-def wait_for(condition: Callable[[], Result | None], seconds: float = 120, pause_s: float = 0.2) -> Result:
+def wait_for(
+    condition: Callable[[], Result | None], seconds: float = 120, pause_s: float = 0.2
+) -> Result:
     """The first true result. The limit only keeps something broken from hanging."""
     deadline, failure = time.monotonic() + seconds, None
     while time.monotonic() < deadline:
@@ -59,7 +63,9 @@ def wait_for(condition: Callable[[], Result | None], seconds: float = 120, pause
 
 
 def output_of(program: str, *arguments: str, **options: Any) -> str:
-    done = subprocess.run([find_program(program), *arguments], capture_output=True, text=True, timeout=60, **options)
+    done = subprocess.run(
+        [find_program(program), *arguments], capture_output=True, text=True, timeout=60, **options
+    )
     if done.returncode:
         raise LabError(f"{program} {' '.join(arguments)} failed: {done.stderr or done.stdout}")
     return done.stdout
@@ -70,7 +76,9 @@ def process(
     command: Sequence[str], log: Path | str, stop: signal.Signals = signal.SIGKILL, **options: Any
 ) -> Iterator[subprocess.Popen[bytes]]:
     with Path(log).open("ab") as output:
-        child = subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True, **options)
+        child = subprocess.Popen(
+            command, stdout=output, stderr=output, start_new_session=True, **options
+        )
     try:
         yield child
     finally:
@@ -83,10 +91,15 @@ class Daemon:
     """A process that can be killed, paused and started again."""
 
     def __init__(
-        self, command: Sequence[str], log: Path, stop: signal.Signals = signal.SIGKILL, **options: Any
+        self,
+        command: Sequence[str],
+        log: Path,
+        stop: signal.Signals = signal.SIGKILL,
+        **options: Any,
     ) -> None:
         self.launch = lambda: process(command, log, stop, **options)
         self.running = ExitStack()
+        self.user = options.get("user")
 
     def __enter__(self) -> Self:
         self.start()
@@ -107,11 +120,38 @@ class Daemon:
         """To its children too. PostgreSQL's leave its process group."""
         if not self.is_alive:
             return
-        children = Path(f"/proc/{self.child.pid}/task/{self.child.pid}/children").read_text().split()
+        children = self._children()
         os.killpg(self.child.pid, number)
         for pid in children:
             with suppress(ProcessLookupError):
-                os.kill(int(pid), number)
+                os.kill(pid, number)
+
+    def refuse_writes(self, refuses: bool) -> None:
+        """As on a full disk, its writes to files fail, and its reads do not."""
+        # Itself first, so that a child that it starts meanwhile has the new limit.
+        self._limit_files(self.child.pid, refuses)
+        for pid in self._children():
+            self._limit_files(pid, refuses)
+
+    def _limit_files(self, pid: int, refuses: bool) -> None:
+        """As the user that it was started as: a process's limits are its owner's to set."""
+        try:
+            output_of(
+                "prlimit",
+                f"--pid={pid}",
+                f"--fsize={0 if refuses else 'unlimited'}:",
+                user=self.user,
+            )
+        except LabError as error:
+            if "No such process" not in str(error):
+                raise
+
+    def _children(self) -> list[int]:
+        found = []
+        for listing in Path(f"/proc/{self.child.pid}/task").glob("*/children"):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                found += [int(pid) for pid in listing.read_text().split()]
+        return found
 
     def kill(self) -> None:
         self.send(signal.SIGKILL)

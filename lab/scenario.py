@@ -20,7 +20,9 @@ class Outcome(NamedTuple):
         return _or_nan(self.drill["recovery"][phase]["level"] if self.drill["recovery"] else None)
 
     def after_onset_s(self, milestone: str) -> float:
-        return _or_nan({each["name"]: each["after_onset_s"] for each in self.drill["timeline"]}[milestone])
+        return _or_nan(
+            {each["name"]: each["after_onset_s"] for each in self.drill["timeline"]}[milestone]
+        )
 
     def status_of(self, aspect: str) -> str:
         return {each["aspect"]: each["status"] for each in self.drill["envelope"]}[aspect]
@@ -28,10 +30,18 @@ class Outcome(NamedTuple):
     def __str__(self) -> str:
         reached = [each for each in self.drill["timeline"] if each["after_onset_s"] is not None]
         timeline = ", ".join(f"{each['name']} {each['after_onset_s']:.1f} s" for each in reached)
-        envelope = ", ".join(f"{each['aspect']} {each['status']}" for each in self.drill["envelope"])
+        envelope = ", ".join(
+            f"{each['aspect']} {each['status']}" for each in self.drill["envelope"]
+        )
         verdict = f"Verdict: {self.drill['verdict']}"
         return "\n".join(
-            [self.story, f"Timeline: {timeline}", f"Envelope: {envelope}", verdict, *self.drill["reasons"]]
+            [
+                self.story,
+                f"Timeline: {timeline}",
+                f"Envelope: {envelope}",
+                verdict,
+                *self.drill["reasons"],
+            ]
         )
 
 

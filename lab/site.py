@@ -23,7 +23,10 @@ SET_UPS = ("embedded", "production")
 
 class Site:
     def __init__(
-        self, folder: Path, program: Sequence[object] = (sys.executable, "-m", "fabricops"), **environment: str
+        self,
+        folder: Path,
+        program: Sequence[object] = (sys.executable, "-m", "fabricops"),
+        **environment: str,
     ) -> None:
         self.folder, self.program, self.port = folder, [*map(str, program)], free_port()
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "site.log"
@@ -35,7 +38,11 @@ class Site:
 
     def command(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            [*self.program, *arguments], env=self.environment, cwd=self.folder, capture_output=True, text=True
+            [*self.program, *arguments],
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
         )
 
     def daemon(self, *arguments: str) -> Daemon:
@@ -47,7 +54,9 @@ class Site:
     @contextmanager
     def serving(self, *arguments: str) -> Iterator[Self]:
         with ExitStack() as stack:
-            web = self.daemons["web"] = stack.enter_context(self.daemon("serve", "--port", str(self.port), *arguments))
+            web = self.daemons["web"] = stack.enter_context(
+                self.daemon("serve", "--port", str(self.port), *arguments)
+            )
             wait_for(lambda: not web.is_alive or "is serving at" in self.log.read_text())
             if not web.is_alive:
                 raise LabError(f"FabricOps did not start:\n{self.log.read_text()}")
@@ -65,7 +74,9 @@ class Site:
 
 
 @contextmanager
-def running_site(folder: Path, set_up: str = "embedded", drivers: str = "command,http") -> Iterator[Site]:
+def running_site(
+    folder: Path, set_up: str = "embedded", drivers: str = "command,http"
+) -> Iterator[Site]:
     """In production its `daemons` include PostgreSQL and Redis."""
     with ExitStack() as stack:
         site = Site(folder, FABRICOPS_DRIVERS=drivers)

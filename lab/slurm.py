@@ -44,11 +44,16 @@ class Cluster(NamedTuple):
 
     def command(self, *words: str) -> str:
         """Run one of Slurm's commands, as an operator would."""
-        return output_of(*self.settings["prefix"], *words, env=os.environ | self.settings["environment"])
+        return output_of(
+            *self.settings["prefix"], *words, env=os.environ | self.settings["environment"]
+        )
 
     def nodes(self) -> dict[str, tuple[str, str]]:
         """Each node's state and reason."""
-        rows = (line.split("|", 2) for line in self.command("sinfo", "-h", "-N", "-o", "%N|%T|%E").splitlines())
+        rows = (
+            line.split("|", 2)
+            for line in self.command("sinfo", "-h", "-N", "-o", "%N|%T|%E").splitlines()
+        )
         return {name: (state, reason) for name, state, reason in rows}
 
 
@@ -57,22 +62,33 @@ def slurm(nodes: Sequence[str]) -> Iterator[Cluster]:
     """Yields once every node is idle."""
     if os.geteuid() != 0:
         raise UnavailableError("Slurm runs in a network namespace, which needs root")
-    folders = [str(Path(find_program(name)).parent) for name in ("slurmctld", "slurmd", "scontrol", "ip", "ss")]
+    folders = [
+        str(Path(find_program(name)).parent)
+        for name in ("slurmctld", "slurmd", "scontrol", "ip", "ss")
+    ]
     # A short path, because Slurm keeps sockets in it.
     with tempfile.TemporaryDirectory(prefix="slurm") as name:
         folder = Path(name)
-        lines = [f"NodeName={node} NodeAddr=127.0.0.1 Port={7000 + place}\n" for place, node in enumerate(nodes)]
+        lines = [
+            f"NodeName={node} NodeAddr=127.0.0.1 Port={7000 + place}\n"
+            for place, node in enumerate(nodes)
+        ]
         (folder / "slurm.conf").write_text("".join(lines) + CONFIGURATION.format(folder=folder))
         (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         variables = {"SLURM_CONF": str(folder / "slurm.conf")}
         environment = variables | {"PATH": os.pathsep.join([*folders, os.defpath])}
         isolated = [find_program("unshare"), "--net", "--pid", "--mount-proc", "--kill-child"]
         with process(
-            [*isolated, "sh", "-c", START, "sh", *nodes], folder / "log", env=environment, cwd=folder
+            [*isolated, "sh", "-c", START, "sh", *nodes],
+            folder / "log",
+            env=environment,
+            cwd=folder,
         ) as child:
             wait_for(lambda: (folder / "started").exists() or child.poll() is not None, 60, 0.05)
             if child.poll() is not None:
                 raise LabError(f"Slurm did not start: {(folder / 'log').read_text()}")
-            cluster = Cluster({"prefix": ["nsenter", f"--net=/proc/{child.pid}/ns/net"], "environment": variables})
+            cluster = Cluster(
+                {"prefix": ["nsenter", f"--net=/proc/{child.pid}/ns/net"], "environment": variables}
+            )
             wait_for(lambda: {state for state, _ in cluster.nodes().values()} == {"idle"}, 60)
             yield cluster

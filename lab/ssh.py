@@ -36,7 +36,9 @@ def sshd() -> Iterator[dict[str, Any]]:
         folder = Path(name)
         for key in ("host", "user"):
             output_of("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", str(folder / key))
-        (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
+        (folder / "known_hosts").write_text(
+            f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}"
+        )
         (folder / "config").write_text(CONFIGURATION.format(folder=folder, port=port))
         with process([program, "-D", "-e", "-f", str(folder / "config")], folder / "log"):
             wait_for(lambda: socket.create_connection(("127.0.0.1", port)), 30, 0.05).close()

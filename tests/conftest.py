@@ -1,36 +1,43 @@
-from datetime import UTC, datetime
-from types import SimpleNamespace
+import gc
 
 import pytest
 from django.test import Client
 from rest_framework.test import APIClient
 
-from fabricops.accounts.models import User
 from fabricops.accounts.services import issue_token
 from fabricops.common import clock
 from tests import world
+from topology.models import Fabric
 from topology.services import answers
 
-pytest_plugins = ["tests.journeys.fixtures"]
+pytest_plugins = ["tests.databases", "tests.journeys.fixtures", "tests.suites"]
+
+# By default the collector takes a twentieth of the run, mostly to walk through modules that never die.
+gc.set_threshold(50_000, 20, 100)
 
 
 @pytest.fixture
 def time():
     """A stopped clock. No task is published while it stands, so a test calls the work itself."""
-    with clock.stopped_at(datetime(2026, 3, 10, 9, tzinfo=UTC)) as manual:
+    with clock.stopped_at(world.START) as manual:
         yield manual
 
 
 @pytest.fixture
 def people(db, time):
-    roles = {"viewer": "viewer", "author": "operator", "approver": "approver", "second": "approver", "admin": "admin"}
-    return SimpleNamespace(**{name: User.objects.create_user(name, role=role) for name, role in roles.items()})
+    return world.find_or_add_people()
 
 
 @pytest.fixture
 def fabric(people):
     """Four leaves of eight hosts under eight spines, analysed. See `world.hall`."""
-    return world.import_fabric(people.author)
+    # It is there from the start, unless the test has a clock of its own or asks for this only while running.
+    return Fabric.objects.filter(name="hall").first() or world.import_fabric(people.author)
+
+
+@pytest.fixture
+def demo(db):
+    """The test starts with all that `fabricops demo` stores."""
 
 
 @pytest.fixture

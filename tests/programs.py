@@ -17,7 +17,9 @@ def unavailable(reason):
 def require(*names):
     """The path of the first of these programs that is installed."""
     postgres_folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    path = os.pathsep.join([os.environ["PATH"], "/usr/sbin", "/usr/lib/frr", *map(str, postgres_folders)])
+    path = os.pathsep.join(
+        [os.environ["PATH"], "/usr/sbin", "/usr/lib/frr", *map(str, postgres_folders)]
+    )
     for name in names:
         if found := shutil.which(name, path=path):
             return found

@@ -8,7 +8,23 @@ from lab.servers import http_server
 from lab.site import Site
 from tests.programs import require
 
-__all__ = ["Site", "http_server", "postgres", "process", "prometheus", "redis_server", "wait_for"]
+__all__ = [
+    "Site",
+    "http_server",
+    "postgres",
+    "process",
+    "prometheus",
+    "redis_server",
+    "succeeds",
+    "wait_for",
+]
+
+
+def succeeds(site, *arguments):
+    """What the command printed."""
+    done = site.command(*map(str, arguments))
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 import django_filters
+from django import forms
 
+from topology.core.verdict import WORST_FIRST
 from topology.models import DomainResult, Fabric, Fault, Job
 
 
@@ -13,7 +15,10 @@ class FabricFilter(django_filters.FilterSet):
 
 class DomainFilter(django_filters.FilterSet):
     q = django_filters.CharFilter("label", lookup_expr="icontains", label="Name")
-    kind = django_filters.CharFilter(label="Kind")
+    kind = django_filters.CharFilter(label="Kind", widget=forms.HiddenInput)
+    verdict = django_filters.ChoiceFilter(
+        "shown_verdict", label="Verdict", choices=[(each, each) for each in WORST_FIRST]
+    )
 
     class Meta:
         model = DomainResult

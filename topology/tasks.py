@@ -1,5 +1,5 @@
 from fabricops.celery import app
-from topology.services import analysis, answers, insights, netbox
+from topology.services import analysis, answers, history, insights, source_reads, sources
 
 
 @app.task(name=analysis.TASK)
@@ -17,6 +17,11 @@ def work_out(key: str) -> None:
     answers.work_out(key)
 
 
-@app.task(name=netbox.TASK)
-def read_netbox(pk: int) -> None:
-    netbox.read_source(pk)
+@app.task(name=sources.TASK)
+def read_source(pk: int) -> None:
+    source_reads.read_source(pk)
+
+
+@app.task(name=history.TASK)
+def work_out_step(pk: int) -> None:
+    history.work_out_step(pk)

@@ -16,12 +16,16 @@ TARGET_RATIO = 3
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        demo, large = (stack.enter_context(filled_site(Path(folder, size))) for size in ("demo", "large"))
+        demo, large = (
+            stack.enter_context(filled_site(Path(folder, size))) for size in ("demo", "large")
+        )
         pages = sorted(compare_pages(demo, large), key=lambda page: -page.ratio)
         _print_pages(pages)
         for name, site in (("demo", demo), ("large site", large)):
             opens_s, filled_s = gate_after_a_fault(site)
-            print(f"After a new fault, the {name}'s change opens in {opens_s:.2f} s, and is judged in {filled_s:.1f} s")
+            print(
+                f"After a new fault, the {name}'s change opens in {opens_s:.2f} s, and is judged in {filled_s:.1f} s"
+            )
         report = crowd(large, [page.address for page in pages])
         print(
             f"{CLIENTS} clients and {RUNS} runs at once: {report.requests} requests, {len(report.errors)} errors; "
@@ -35,7 +39,9 @@ def _print_pages(pages: list[PageCost]) -> None:
     print(f"{'Page':<48}{'Demo   Large   Ratio':>24}{'Demo   Large   Ratio':>24}{'Queries':>10}")
     for page in pages:
         visits = (page.demo_s, page.large_s), page.first_s
-        times = "".join(f"{demo * 1000:>8.0f}{large * 1000:>8.0f}{large / demo:>8.1f}" for demo, large in visits)
+        times = "".join(
+            f"{demo * 1000:>8.0f}{large * 1000:>8.0f}{large / demo:>8.1f}" for demo, large in visits
+        )
         print(f"{page.address[:47]:<48}{times}{page.queries[0]:>5}{page.queries[1]:>5}")
     slow = sum(page.ratio > TARGET_RATIO for page in pages)
     slow_at_first = sum(page.first_ratio > TARGET_RATIO for page in pages)

@@ -42,8 +42,17 @@ def crowd(filled: FilledSite, addresses: list[str]) -> CrowdReport:
                 except httpx.HTTPError as error:
                     errors.append(f"{address}: {error!r}")
 
-    plan = {"fabric": 1, "hypothesis": "It holds.", "abort_below": 0.5, "rollback_owner": "author", "observe_s": 60}
-    drills = [crew.operator.post("drills/", targets=[f"spine{100 * n}"], **plan)["id"] for n in range(1, RUNS + 1)]
+    plan = {
+        "fabric": 1,
+        "hypothesis": "It holds.",
+        "abort_below": 0.5,
+        "rollback_owner": "author",
+        "observe_s": 60,
+    }
+    drills = [
+        crew.operator.post("drills/", targets=[f"spine{100 * n}"], **plan)["id"]
+        for n in range(1, RUNS + 1)
+    ]
     with ThreadPoolExecutor(CLIENTS + RUNS) as threads:
         runs = list(threads.map(crew.start, drills))
         browsing = [threads.submit(browse, seed) for seed in range(CLIENTS)]

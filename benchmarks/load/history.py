@@ -16,7 +16,7 @@ from drills.simulator.demo_fabric import demo_fabric
 from drills.simulator.management.commands.demo import Command
 from drills.telemetry.models import Sample, Slo
 from fabricops.audit.models import Event
-from topology.core.fabric import Fabric
+from topology.core.fabric import Topology
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -26,29 +26,46 @@ AWAITING_REVIEW = 40
 
 
 class LargeDemo(Command):
-    def topology(self) -> Fabric:
+    def topology(self) -> Topology:
         """Numbered through all its pods, since the demo's jobs and cases name devices such as gpu001 and spine07."""
         fabric, names = demo_fabric(nodes=2048), {}
-        for role, form in {"compute": "gpu{:03}", "leaf": "leaf{:02}", "spine": "spine{:02}"}.items():
+        for role, form in {
+            "compute": "gpu{:03}",
+            "leaf": "leaf{:02}",
+            "spine": "spine{:02}",
+        }.items():
             devices = (device for device in fabric.devices if device.role == role)
             names |= {device.name: form.format(number) for number, device in enumerate(devices, 1)}
-        text = re.sub(r'[\w-]+(?=")', lambda word: names.get(word[0], word[0]), msgspec.json.encode(fabric).decode())
-        return msgspec.json.decode(text, type=Fabric)
+        text = re.sub(
+            r'[\w-]+(?=")',
+            lambda word: names.get(word[0], word[0]),
+            msgspec.json.encode(fabric).decode(),
+        )
+        return msgspec.json.decode(text, type=Topology)
 
 
 @transaction.atomic
-def add_history(changes: int = 10_000, samples: int = 1_000_000, awaiting_review: int = AWAITING_REVIEW) -> None:
+def add_history(
+    changes: int = 10_000, samples: int = 1_000_000, awaiting_review: int = AWAITING_REVIEW
+) -> None:
     """One change in five is a drill that ran. A fifth of the samples are the SLOs', and the rest the drills'."""
     drill, firmware = Drill.objects.get(), Change.objects.get(state="submitted")
     optic = Change.objects.filter(state="cancelled").get()
-    past = [timedelta(days=3 + 365 * YEARS * back / changes) for back in range(changes - awaiting_review, 0, -1)]
+    past = [
+        timedelta(days=3 + 365 * YEARS * back / changes)
+        for back in range(changes - awaiting_review, 0, -1)
+    ]
     _copy_drill(drill, past[::DRILL_EVERY], samples * 4 // 5)
     closed = [(age, _closed(optic, age)) for number, age in enumerate(past) if number % DRILL_EVERY]
     _copy_change(optic, closed)
-    _copy_change(firmware, [(-timedelta(days=4 * number), {}) for number in range(1, awaiting_review + 1)])
+    _copy_change(
+        firmware, [(-timedelta(days=4 * number), {}) for number in range(1, awaiting_review + 1)]
+    )
     slos = list(Slo.objects.all())
     for slo in slos:
-        _add_samples(slo.series_id, slo.series.samples.earliest("at").at, -60, samples // 5 // len(slos))
+        _add_samples(
+            slo.series_id, slo.series.samples.earliest("at").at, -60, samples // 5 // len(slos)
+        )
 
 
 def count_queries(client: Client, address: str) -> int:
@@ -78,7 +95,13 @@ def _closed(source: Change, age: timedelta) -> dict[str, Any]:
 
 def _copy_events(source: models.Model, copies: list[Any], ages: list[timedelta]) -> None:
     events, aged = list(Event.objects.about(source)), zip(copies, ages, strict=True)
-    _store([_copy(event, subject_id=twin.pk, at=event.at - age) for twin, age in aged for event in events])
+    _store(
+        [
+            _copy(event, subject_id=twin.pk, at=event.at - age)
+            for twin, age in aged
+            for event in events
+        ]
+    )
 
 
 def _copy_change(source: Change, wanted: list[tuple[timedelta, dict[str, Any]]]) -> list[Change]:
@@ -87,7 +110,11 @@ def _copy_change(source: Change, wanted: list[tuple[timedelta, dict[str, Any]]])
     def aged(age: timedelta) -> dict[str, Any]:
         assert source.window_start is not None
         start = source.window_start - age
-        times = {"window_start": start, "window_end": start + timedelta(hours=2), "created_at": source.created_at - age}
+        times = {
+            "window_start": start,
+            "window_end": start + timedelta(hours=2),
+            "created_at": source.created_at - age,
+        }
         return {**times, "external_id": f"CHG{age.total_seconds():.0f}"}
 
     changes = _store([_copy(source, **aged(age), **values) for age, values in wanted])
@@ -107,13 +134,26 @@ def _copy_drill(source: Drill, ages: list[timedelta], samples: int) -> None:
         _add_samples(each.pk, run.started_at.timestamp(), 1, -(-samples // len(ages)))
     runs = _store(
         [
-            _copy(run, throughput=each, started_at=run.started_at - age, finished_at=run.finished_at - age)
+            _copy(
+                run,
+                throughput=each,
+                started_at=run.started_at - age,
+                finished_at=run.finished_at - age,
+            )
             for each, age in zip(series, ages, strict=True)
         ]
     )
     _copy_events(run, runs, ages)
-    wanted = [(age, {**_closed(source.change, age), "run": each}) for age, each in zip(ages, runs, strict=True)]
-    _store([_copy(source, change=each, series=each.run.throughput) for each in _copy_change(source.change, wanted)])
+    wanted = [
+        (age, {**_closed(source.change, age), "run": each})
+        for age, each in zip(ages, runs, strict=True)
+    ]
+    _store(
+        [
+            _copy(source, change=each, series=each.run.throughput)
+            for each in _copy_change(source.change, wanted)
+        ]
+    )
 
 
 def _add_samples(series: int, after: float, step_s: float, count: int) -> None:

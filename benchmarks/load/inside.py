@@ -37,6 +37,8 @@ def fill(size: str) -> None:
 
 if sys.argv[1] == "queries":
     client = admins_client()
-    print(json.dumps([history.count_queries(client, address) for address in json.loads(sys.argv[2])]))
+    print(
+        json.dumps([history.count_queries(client, address) for address in json.loads(sys.argv[2])])
+    )
 else:
     fill(sys.argv[1])

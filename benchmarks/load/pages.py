@@ -40,14 +40,22 @@ def compare_pages(demo: FilledSite, large: FilledSite) -> list[PageCost]:
         for browser in (small, big):
             _wait_until_settled(browser, "/fabrics/1/findings/")
         first_small, first_big = cache(small.get), cache(big.get)
-        by_kind = {kind_of(address): address for address, _ in crawl(lambda each: first_big(each).text)}
+        by_kind = {
+            kind_of(address): address for address, _ in crawl(lambda each: first_big(each).text)
+        }
         pairs = [
             (address, address if first_big(address).is_success else by_kind[kind_of(address)])
             for address, _ in crawl(lambda each: first_small(each).text)
             if address != CHAIN_CHECK
         ]
-        rounds = [[(_seconds(small, one), _seconds(big, other)) for _ in range(ROUNDS)] for one, other in pairs]
-    counts = (site.count_queries([pair[side] for pair in pairs]) for side, site in enumerate((demo, large)))
+        rounds = [
+            [(_seconds(small, one), _seconds(big, other)) for _ in range(ROUNDS)]
+            for one, other in pairs
+        ]
+    counts = (
+        site.count_queries([pair[side] for pair in pairs])
+        for side, site in enumerate((demo, large))
+    )
     return [
         PageCost(
             other,
@@ -55,7 +63,9 @@ def compare_pages(demo: FilledSite, large: FilledSite) -> list[PageCost]:
             (first_small(one).elapsed.total_seconds(), first_big(other).elapsed.total_seconds()),
             queries,
         )
-        for (one, other), times, queries in zip(pairs, rounds, zip(*counts, strict=True), strict=True)
+        for (one, other), times, queries in zip(
+            pairs, rounds, zip(*counts, strict=True), strict=True
+        )
     ]
 
 

@@ -23,7 +23,13 @@ class FilledSite(NamedTuple):
 
     def browser(self) -> httpx.Client:
         cookies = {"sessionid": self.session}
-        return httpx.Client(base_url=self.site.url, cookies=cookies, follow_redirects=True, timeout=300, verify=False)
+        return httpx.Client(
+            base_url=self.site.url,
+            cookies=cookies,
+            follow_redirects=True,
+            timeout=300,
+            verify=False,
+        )
 
     def count_queries(self, addresses: list[str]) -> list[int]:
         return json.loads(_inside(self.site, "queries", json.dumps(addresses)))
@@ -42,5 +48,7 @@ def filled_site(folder: Path) -> Iterator[FilledSite]:
 
 def _inside(site: Site, *arguments: str) -> str:
     command = [sys.executable, "-m", "benchmarks.load.inside", *arguments]
-    done = subprocess.run(command, env=site.environment, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True)
+    done = subprocess.run(
+        command, env=site.environment, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True
+    )
     return done.stdout.splitlines()[-1]

@@ -9,7 +9,9 @@ from drills.changes.models import Change, Template
 
 class ChangeFilter(django_filters.FilterSet):
     q = django_filters.CharFilter("title", lookup_expr="icontains", label="Title")
-    day = django_filters.DateFilter(method="open_on", label="Window on", widget=forms.DateInput({"type": "date"}))
+    day = django_filters.DateFilter(
+        method="open_on", label="Window on", widget=forms.DateInput({"type": "date"})
+    )
 
     class Meta:
         model = Change

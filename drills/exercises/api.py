@@ -1,6 +1,8 @@
+from typing import Any
+
 import msgspec
 from django.shortcuts import get_object_or_404
-from django.urls import path
+from django.urls import path, reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, views, viewsets
 from rest_framework.decorators import action
@@ -14,13 +16,21 @@ from drills.exercises.filters import DrillFilter
 from drills.exercises.models import Drill, FollowUp
 from drills.exercises.services import judging, planning, reviews
 from drills.exercises.services.coverage import Coverage, coverage_of
-from drills.exercises.services.timeline import HandoffDelay, Milestone, gpu_hours_lost, handoff_delays, milestones
+from drills.exercises.services.timeline import (
+    HandoffDelay,
+    Milestone,
+    gpu_hours_lost,
+    handoff_delays,
+    milestones,
+)
 from drills.runbooks.services.drift import Departure
 from drills.telemetry.api import TraceSerializer, samples_response, samples_schema
 from drills.telemetry.core.recovery import Marks, Recovery
 from fabricops.accounts.models import Role
-from fabricops.web.api import NamesListField, UsernameField, actor_of, validated
+from fabricops.web.api import NamesListField, ServiceViewSet, UsernameField, actor_of, validated
+from fabricops.web.idempotency import exclusively
 from fabricops.web.schema import StructField, struct_schema
+from fabricops.web.versions import require_match, tagged
 from topology.models import Fabric
 
 
@@ -86,7 +96,14 @@ class DrillReportSerializer(DrillSerializer):
 
     class Meta:
         model = Drill
-        fields = [*DrillSerializer.Meta.fields, "timeline", "handoffs", "gpu_hours_lost", "drift", "runbook_neglected"]
+        fields = [
+            *DrillSerializer.Meta.fields,
+            "timeline",
+            "handoffs",
+            "gpu_hours_lost",
+            "drift",
+            "runbook_neglected",
+        ]
 
 
 class DrillReviewSerializer(serializers.Serializer):
@@ -99,13 +116,16 @@ class DrillTraceSerializer(TraceSerializer):
 
 
 class DrillViewSet(viewsets.ReadOnlyModelViewSet):
-    queryset = Drill.objects.select_related("change", "series", "reviewed_by")
+    queryset = Drill.objects.select_related("change__run", "series", "reviewed_by")
     serializer_class = DrillSerializer
     filterset_class = DrillFilter
     lookup_url_kwarg = "id"
 
     def get_serializer_class(self) -> type[DrillSerializer]:
         return DrillSerializer if self.action == "list" else DrillReportSerializer
+
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return tagged(super().retrieve(request, *args, **kwargs))
 
     @extend_schema(request=DrillPlanSerializer, responses={201: DrillSerializer})
     def create(self, request: Request) -> Response:
@@ -117,13 +137,23 @@ class DrillViewSet(viewsets.ReadOnlyModelViewSet):
     def trace(self, request: Request, id: str) -> Response:
         """Judge a real drill on an uploaded trace."""
         upload = validated(DrillTraceSerializer, request.data)
-        return Response(self.get_serializer(judging.upload_trace(actor_of(request), self.get_object(), **upload)).data)
+        return Response(
+            self.get_serializer(
+                judging.upload_trace(actor_of(request), self.get_object(), **upload)
+            ).data
+        )
 
     @extend_schema(request=DrillReviewSerializer)
     @action(detail=True, methods=["post"])
     def review(self, request: Request, id: str) -> Response:
+        """It replaces the findings. Send the drill's `ETag` as `If-Match`, so as not to replace any unread."""
         values = validated(DrillReviewSerializer, request.data)
-        return Response(self.get_serializer(reviews.review_drill(actor_of(request), self.get_object(), **values)).data)
+        with exclusively(reverse("drill-review", args=[self.get_object().pk])):
+            drill = self.get_object()
+            if "If-Match" in request.headers:
+                require_match(request.headers["If-Match"], self.get_serializer(drill).data)
+            drill = reviews.review_drill(actor_of(request), drill, **values)
+        return tagged(Response(self.get_serializer(drill).data))
 
     @samples_schema
     @action(detail=True)
@@ -134,29 +164,28 @@ class DrillViewSet(viewsets.ReadOnlyModelViewSet):
 
 class FollowUpSerializer(serializers.ModelSerializer):
     owner = UsernameField()
+    is_overdue = serializers.BooleanField(read_only=True)
 
     class Meta:
         model = FollowUp
-        fields = ["id", "drill", "text", "owner", "due_on", "done_at"]
+        fields = ["id", "drill", "text", "owner", "due_on", "done_at", "is_overdue"]
 
 
-class FollowUpViewSet(viewsets.ReadOnlyModelViewSet):
+class FollowUpViewSet(ServiceViewSet):
     """Actions that came of drills."""
 
     queryset = FollowUp.objects.select_related("owner")
     serializer_class = FollowUpSerializer
     filterset_fields = ["drill", "owner"]
     write_role = Role.OPERATOR
-
-    @extend_schema(responses={201: FollowUpSerializer})
-    def create(self, request: Request) -> Response:
-        follow_up = reviews.add_follow_up(actor_of(request), **validated(FollowUpSerializer, request.data))
-        return Response(FollowUpSerializer(follow_up).data, status=201)
+    save = staticmethod(reviews.save_follow_up)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"], write_role=Role.VIEWER)
     def done(self, request: Request, pk: str) -> Response:
-        return Response(FollowUpSerializer(reviews.finish_follow_up(actor_of(request), self.get_object())).data)
+        return Response(
+            FollowUpSerializer(reviews.finish_follow_up(actor_of(request), self.get_object())).data
+        )
 
 
 class CoverageView(views.APIView):
@@ -169,4 +198,7 @@ class CoverageView(views.APIView):
 router = SimpleRouter()
 router.register("drills", DrillViewSet)
 router.register("actions", FollowUpViewSet)
-urlpatterns = [*router.urls, path("fabrics/<int:pk>/coverage/", CoverageView.as_view(), name="coverage")]
+urlpatterns = [
+    *router.urls,
+    path("fabrics/<int:pk>/coverage/", CoverageView.as_view(), name="coverage"),
+]

@@ -1,6 +1,7 @@
 from django import forms
 
 from drills.exercises.models import FollowUp
+from drills.exercises.services.reviews import possible_owners
 from drills.telemetry.forms import TraceForm
 
 
@@ -15,12 +16,17 @@ class DrillTraceForm(TraceForm):
 
 class DrillReviewForm(forms.Form):
     findings = forms.CharField(
-        required=False, max_length=10_000, widget=forms.Textarea({"rows": 8}), help_text="Empty if there were none."
+        required=False,
+        max_length=10_000,
+        widget=forms.Textarea({"rows": 8}),
+        help_text="Empty if there were none.",
     )
 
 
 class FollowUpForm(forms.ModelForm):
+    owner = forms.ModelChoiceField(possible_owners())
+
     class Meta:
         model = FollowUp
         fields = ["text", "owner", "due_on"]
-        widgets = {"due_on": forms.DateInput({"type": "date"})}
+        widgets = {"due_on": forms.DateInput({"type": "date"}, "%Y-%m-%d")}

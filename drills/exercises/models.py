@@ -8,6 +8,7 @@ from drills.exercises.core.verdict import AspectResult
 from drills.runbooks.models import Action, Run
 from drills.telemetry.core.recovery import Marks, Recovery
 from drills.telemetry.models import Series
+from fabricops.common import clock
 
 
 class Drill(models.Model):
@@ -32,7 +33,9 @@ class Drill(models.Model):
     # The shortfall under the baseline, as seconds of full speed.
     lost_seconds = models.FloatField(null=True)
     findings = models.TextField(blank=True)
-    reviewed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    reviewed_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
     reviewed_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -62,13 +65,25 @@ class Drill(models.Model):
     def level(self) -> float | None:
         """Under the fault. A phase too short or too patchy to judge has none to set beside the model."""
         degraded = self.measured.degraded if self.measured else None
-        return degraded.level if degraded and degraded.outcome != "inconclusive" else None
+        if degraded is None or degraded.outcome == "inconclusive":
+            return None
+        return degraded.level if degraded.outcome == "stable" or self._lasted_the_hold() else None
+
+    def _lasted_the_hold(self) -> bool:
+        marks = self.marked
+        if marks is None:
+            return False
+        return (
+            marks.repair_asked_at or marks.repair_at
+        ) - marks.fault_at >= self.run.guard_settings.thresholds.hold_s
 
     @property
     def model_error(self) -> float | None:
         """The measured level less the predicted one."""
         level = self.level
-        return None if level is None or self.predicted_level is None else level - self.predicted_level
+        return (
+            None if level is None or self.predicted_level is None else level - self.predicted_level
+        )
 
     @property
     def measured(self) -> Recovery | None:
@@ -98,9 +113,15 @@ class FollowUp(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="follow_ups")
     due_on = models.DateField(null=True, blank=True)
     done_at = models.DateTimeField(null=True, editable=False)
+    # When its owner was last told that it is overdue.
+    reminded_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.done_at is None and self.due_on is not None and self.due_on < clock.now().date()

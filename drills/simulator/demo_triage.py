@@ -1,12 +1,15 @@
-"""The demo's cases, one of each kind. Made-up counters and tool outputs go through the real triage, as simulated."""
+"""The demo's cases, one of each kind that InfiniBand has.
+
+Made-up counters and tool outputs go through the real triage, as simulated.
+"""
 
 from datetime import timedelta
 
-from drills.simulator.perftest import write_bandwidth_report
+from drills.simulator.demo_telemetry import write_bandwidth_report
 from drills.telemetry.models import Provenance
 from drills.telemetry.services.outputs import store_output
+from drills.triage.core.host_pairs import HostPair, rack_matrix, racks_of
 from drills.triage.core.observations import Observations
-from drills.triage.core.pairing import HostPair, rack_matrix, racks_of
 from drills.triage.models import Monitoring, Probe, ProbeRound
 from drills.triage.services.assessing import assess
 from drills.triage.services.probes import add_pairs
@@ -47,15 +50,26 @@ def _observations(fabric: Fabric) -> Observations:
 def _add_outputs(fabric: Fabric) -> None:
     def store(host: str, name: str, text: str, days_ago: float = 0) -> None:
         at = clock.now() - timedelta(days=days_ago)
-        store_output(None, fabric, text.encode(), name, host=host, provenance=Provenance.SIMULATED, captured_at=at)
+        store_output(
+            None,
+            fabric,
+            text.encode(),
+            name,
+            host=host,
+            provenance=Provenance.SIMULATED,
+            captured_at=at,
+        )
 
     for days_ago, errors in ((2, 14), (1, 260), (0, 3912)):
         store("sm1", "ibqueryerrors", _ibqueryerrors(errors), days_ago)
-    store("gpu121", "job log", "NCCL INFO NET/IB : No device found.\nNCCL INFO Using network Socket\n")
-    store("gpu121", "ucx_info -d", "# Transport: tcp\nlibibverbs: Warning: RLIMIT_MEMLOCK is 65536 bytes.\n")
-    for host, priority in (("gpu125", 3), ("gpu126", 3), ("gpu127", 4)):
-        flags = "   ".join(str(int(each == priority)) for each in range(8))
-        store(host, "mlnx_qos", f"Priority trust state: dscp\nPFC configuration:\n  enabled  {flags}\n")
+    store(
+        "gpu121", "job log", "NCCL INFO NET/IB : No device found.\nNCCL INFO Using network Socket\n"
+    )
+    store(
+        "gpu121",
+        "ucx_info -d",
+        "# Transport: tcp\nlibibverbs: Warning: RLIMIT_MEMLOCK is 65536 bytes.\n",
+    )
     for lid, host in enumerate(("sm1", "sm2"), 1):
         answer = f"sm lid {lid} sm guid 0x5100{lid}, activity count 912 priority {16 - lid} state 3 SMINFO_MASTER"
         store(host, "sminfo", f"sminfo: {answer}\n")
@@ -65,6 +79,7 @@ def _ibqueryerrors(errors: int) -> str:
     return (
         f'Errors for 0x52007 "spine07"\n   GUID 0x52007 port 12: [SymbolErrorCounter == {errors}]\n\n'
         "## Summary: 1074 nodes checked, 1 bad nodes found\n##          4100 ports checked, 1 ports have errors\n"
+        "## Thresholds:\n## Suppressed:\n"
     )
 
 

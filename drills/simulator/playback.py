@@ -9,7 +9,12 @@ from fabricops.common.clock import ManualClock
 TICK_S = 1
 
 
-def play(run: Run, time: ManualClock, until: Callable[[Run], object] = lambda run: False, most_s: float = 900) -> Run:
+def play(
+    run: Run,
+    time: ManualClock,
+    until: Callable[[Run], object] = lambda run: False,
+    most_s: float = 900,
+) -> Run:
     """Tick until the run has finished, `until` holds, or `most_s` have passed."""
     for _ in range(int(most_s / TICK_S)):
         advance_run(run.pk)

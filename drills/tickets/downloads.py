@@ -26,7 +26,9 @@ def bundle_response(bundle: Bundle) -> HttpResponse:
 
 
 def report_response(bundle: Bundle) -> HttpResponse:
-    return HttpResponse(report_of(bundle), headers={"Content-Disposition": f'inline; filename="{bundle.stem}.html"'})
+    return HttpResponse(
+        report_of(bundle), headers={"Content-Disposition": f'inline; filename="{bundle.stem}.html"'}
+    )
 
 
 def export_response(actor: User, since: datetime, until: datetime) -> FileResponse:
@@ -34,4 +36,6 @@ def export_response(actor: User, since: datetime, until: datetime) -> FileRespon
     output = tempfile.TemporaryFile()  # noqa: SIM115
     export_period(actor, since, until, output)
     output.seek(0)
-    return FileResponse(output, as_attachment=True, filename="changes.zip", content_type="application/zip")
+    return FileResponse(
+        output, as_attachment=True, filename="changes.zip", content_type="application/zip"
+    )

@@ -2,16 +2,33 @@ from typing import Any
 
 from django import forms
 
-from drills.changes.core.states import STATES
-from drills.tickets.core.workflow import JIRA_STATES, SERVICENOW_STATES
+from drills.tickets.core.workflow import (
+    JIRA_FIELDS,
+    JIRA_RISKS,
+    JIRA_STATES,
+    PARTS,
+    RISKS,
+    SERVICENOW_FIELDS,
+    SERVICENOW_RISKS,
+    SERVICENOW_STATES,
+)
 from drills.tickets.models import Channel, Connection, Identity, Topic, Webhook
 from fabricops.web.forms import NamesField
 
 WEBHOOK_FIELDS = ["name", "url", "events", "is_active"]
 CHANNEL_FIELDS = ["name", "url_variable", "topics", "team", "is_active"]
 CONNECTION_FIELDS = [
-    *("name", "kind", "url", "username", "token_variable", "callback_variable", "project", "issue_type"),
-    *("start_field", "end_field", "states", "is_automatic", "is_active"),
+    *(
+        "name",
+        "kind",
+        "url",
+        "username",
+        "token_variable",
+        "callback_variable",
+        "project",
+        "issue_type",
+    ),
+    *("start_field", "end_field", "states", "plan_fields", "risks", "is_automatic", "is_active"),
 ]
 
 
@@ -24,7 +41,10 @@ class WebhookForm(forms.ModelForm):
 
 class ChannelForm(forms.ModelForm):
     topics = forms.MultipleChoiceField(
-        choices=Topic.choices, required=False, widget=forms.CheckboxSelectMultiple, help_text="None ticked means all."
+        choices=Topic.choices,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="None ticked means all.",
     )
 
     class Meta:
@@ -33,26 +53,41 @@ class ChannelForm(forms.ModelForm):
         labels = {"url_variable": "URL variable"}
 
 
-class StatesField(forms.CharField):
-    """Lines of `state = the ticket's state`."""
+class MappingField(forms.CharField):
+    """Lines of `our name = the ticket's`."""
+
+    def __init__(self, example: str) -> None:
+        help_text = f"Only where they differ from the defaults. One a line, as: {example}"
+        super().__init__(required=False, widget=forms.Textarea({"rows": 3}), help_text=help_text)
+        self.example = example
 
     def prepare_value(self, value: Any) -> Any:
-        return "\n".join(f"{state} = {name}" for state, name in value.items()) if isinstance(value, dict) else value
+        return (
+            "\n".join(f"{state} = {name}" for state, name in value.items())
+            if isinstance(value, dict)
+            else value
+        )
 
     def to_python(self, value: Any) -> Any:
-        lines = [line.partition("=") for line in (super().to_python(self.prepare_value(value)) or "").splitlines()]
-        if wrong := [state for state, equals, _ in lines if state.strip() and not equals]:
-            raise forms.ValidationError(f"'{wrong[0]}' has no =. Write it as: running = In Progress")
+        lines = [
+            line.partition("=")
+            for line in (super().to_python(self.prepare_value(value)) or "").splitlines()
+        ]
+        wrong = [state for state, equals, _ in lines if state.strip() and not equals]
+        if wrong:
+            raise forms.ValidationError(f"'{wrong[0]}' has no =. Write it as: {self.example}")
         return {state.strip().lower(): name.strip() for state, equals, name in lines if equals}
 
 
 class ConnectionForm(forms.ModelForm):
-    states = StatesField(
-        required=False,
-        widget=forms.Textarea({"rows": 3}),
-        help_text="Only where they differ from the defaults. One a line, as: running = In Progress",
-    )
-    default_states = [(state, SERVICENOW_STATES[state], JIRA_STATES[state]) for state in STATES]
+    states = MappingField("running = In Progress")
+    plan_fields = MappingField("backout_plan = Rollback steps")
+    risks = MappingField("high = Critical")
+    default_states = [
+        (state, SERVICENOW_STATES[state], JIRA_STATES[state]) for state in JIRA_STATES
+    ]
+    default_fields = [(part, SERVICENOW_FIELDS[part], JIRA_FIELDS[part]) for part in PARTS]
+    default_risks = [(risk, SERVICENOW_RISKS[risk], JIRA_RISKS[risk]) for risk in RISKS]
 
     class Meta:
         model = Connection
@@ -67,10 +102,12 @@ class IdentityForm(forms.ModelForm):
 
 class LinkForm(forms.Form):
     connection = forms.ModelChoiceField(Connection.objects.filter(is_active=True), empty_label=None)
-    key = forms.CharField(label="Ticket", required=False, max_length=100, help_text="Empty creates a new one.")
+    key = forms.CharField(
+        label="Ticket", required=False, max_length=100, help_text="Empty creates a new one."
+    )
 
 
-class PeriodForm(forms.Form):
+class ExportPeriodForm(forms.Form):
     first_day = forms.DateField(widget=forms.DateInput({"type": "date"}))
     last_day = forms.DateField(widget=forms.DateInput({"type": "date"}))
 

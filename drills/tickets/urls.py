@@ -8,6 +8,7 @@ urlpatterns = [
     path("changes/<int:pk>/report/", records.report, name="change-report"),
     path("changes/<int:pk>/bundle/", records.bundle, name="change-bundle"),
     path("changes/<int:pk>/ticket/", connections.link, name="ticket-link"),
+    path("tickets/<int:pk>/confirm/", connections.confirm, name="ticket-confirm"),
     path("tickets/<int:pk>/sync/", connections.sync, name="ticket-sync"),
     path("tickets/<int:pk>/unlink/", connections.unlink, name="ticket-unlink"),
     path("connections/", connections.connection_list, name="connections"),

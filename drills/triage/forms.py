@@ -2,8 +2,10 @@ from typing import Any
 
 from django import forms
 
-from drills.runbooks.models import Connector
+from drills.runbooks.services.connectors import connector_names
+from drills.triage.core.ports import UnplacedAdapter
 from drills.triage.models import Monitoring, Probe
+from fabricops.common.hostlists import fold_hosts
 from fabricops.web.forms import ShareField
 
 
@@ -14,11 +16,15 @@ class MonitoringForm(forms.ModelForm):
             "source",
             "host_label",
             "matchers",
+            "exporter",
+            "throughput_query",
+            "errors_query",
             "job_query",
             "job_label",
             "failing_below",
             "node_label",
             "every_minutes",
+            "judges_load",
         ]
         field_classes = {"failing_below": ShareField}
 
@@ -36,11 +42,37 @@ class ProbeForm(forms.ModelForm):
             "baseline",
             "specification_gbps",
             "every_minutes",
+            "runs_as_job",
         ]
+        labels = {"connector": "Device access"}
+        help_texts = {"connector": "What runs the benchmark."}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        names = Connector.objects.values_list("name", flat=True)
-        self.fields["connector"].widget = forms.Select(choices=[("", "---------"), *((name, name) for name in names)])
+        names = connector_names(self.instance.fabric)
+        self.fields["connector"].widget = forms.Select(
+            choices=[("", "---------"), *((name, name) for name in names)]
+        )
         baselines: Any = self.fields["baseline"]
-        baselines.queryset = self.instance.fabric.baselines.select_related("series").defer("distributions")
+        baselines.queryset = (
+            self.instance.fabric.baselines.filter(retired_at=None)
+            .select_related("series")
+            .defer("distributions")
+        )
+
+
+class AdaptersForm(forms.Form):
+    """A field for each adapter, under its name."""
+
+    def __init__(self, data: Any, adapters: list[UnplacedAdapter]) -> None:
+        super().__init__(data)
+        for each in adapters:
+            self.fields[each.name] = forms.ChoiceField(
+                label=f"{each.name} is",
+                required=False,
+                choices=[
+                    ("", "Not known, or on another network"),
+                    *((port, port) for port in each.free_ports),
+                ],
+                help_text=f"On {fold_hosts(each.hosts)[:300]}",
+            )

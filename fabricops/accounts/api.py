@@ -14,11 +14,27 @@ from fabricops.web.api import SecretField, ServiceViewSet, UsernameField, actor_
 
 class UserSerializer(serializers.ModelSerializer):
     password = serializers.CharField(write_only=True, required=False)
-    teams = serializers.SlugRelatedField(slug_field="name", many=True, queryset=Team.objects.all(), required=False)
+    teams = serializers.SlugRelatedField(
+        slug_field="name", many=True, queryset=Team.objects.all(), required=False
+    )
 
     class Meta:
         model = User
-        fields = ["id", "username", "email", "role", "teams", "time_zone", "is_active", "is_service", "password"]
+        fields = [
+            "id",
+            "username",
+            "email",
+            "role",
+            "teams",
+            "time_zone",
+            "is_active",
+            "is_service",
+            "password",
+        ]
+
+    def to_representation(self, instance: User) -> dict[str, Any]:
+        email = instance.email_seen_by(actor_of(self.context["request"]))
+        return {**super().to_representation(instance), "email": email}
 
 
 class UserViewSet(ServiceViewSet):
@@ -43,13 +59,27 @@ class TeamViewSet(ServiceViewSet):
 
 
 class TokenSerializer(serializers.ModelSerializer):
-    user = UsernameField(required=False, help_text="An admin may name a service account. Otherwise the caller.")
-    days = serializers.IntegerField(write_only=True, required=False, min_value=1, max_value=services.MAX_TOKEN_DAYS)
+    user = UsernameField(
+        required=False, help_text="An admin may name a service account. Otherwise the caller."
+    )
+    days = serializers.IntegerField(
+        write_only=True, required=False, min_value=1, max_value=services.MAX_TOKEN_DAYS
+    )
     secret = SecretField()
 
     class Meta:
         model = Token
-        fields = ["id", "user", "name", "scope", "days", "secret", "created_at", "expires_at", "revoked_at"]
+        fields = [
+            "id",
+            "user",
+            "name",
+            "scope",
+            "days",
+            "secret",
+            "created_at",
+            "expires_at",
+            "revoked_at",
+        ]
 
 
 class TokenViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet):
@@ -66,8 +96,11 @@ class TokenViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.Gen
     @extend_schema(responses={201: TokenSerializer})
     def create(self, request: Request) -> Response:
         """A token that is made with a token expires no later than that one."""
-        not_after = request.auth.expires_at if isinstance(request.auth, Token) else None
-        values = validated(TokenSerializer, request.data)
+        values, not_after = validated(TokenSerializer, request.data), None
+        if isinstance(request.auth, Token):
+            # Otherwise someone whom the provider has removed could renew their own for ever.
+            is_own = values.get("user") in (None, request.auth.user)
+            not_after = request.auth.works_until if is_own else request.auth.expires_at
         token, secret = services.issue_token(actor_of(request), **values, not_after=not_after)
         return Response({**TokenSerializer(token).data, "secret": secret}, status=201)
 

@@ -19,7 +19,10 @@ class BearerAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
         token = find_token(key)
         if token is None or token.scope == Token.Scope.CALENDAR:
-            raise AuthenticationFailed("The token is unknown, expired, revoked or not for the API.")
+            raise AuthenticationFailed(
+                "The token is unknown, expired, revoked or not for the API. "
+                "If its owner uses single sign-on, they may need to log in again."
+            )
         return token.user, token
 
 
@@ -37,6 +40,8 @@ class RolePermission(BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
         if not isinstance(request.user, User):
             return False
+        if request.user.must_change_password and not isinstance(request.auth, Token):
+            raise ForbiddenError("Change your first password, at /account/password/.")
         request.user.require(getattr(view, "read_role", Role.VIEWER))
         if request.method not in SAFE_METHODS:
             if isinstance(request.auth, Token) and request.auth.scope != Token.Scope.WRITE:

@@ -16,7 +16,7 @@ class LoginForm(AuthenticationForm):
             self.wait_s = throttling.take_try(self.request, self.cleaned_data["username"])
         if self.wait_s:
             raise forms.ValidationError(
-                f"Too many wrong passwords for this name from here. Wait {self.wait_s} s, "
+                f"Too many wrong passwords have been tried. Wait {self.wait_s} s, "
                 "or use a browser in which you have logged in before."
             )
         return super().clean()
@@ -54,9 +54,14 @@ class TeamForm(forms.ModelForm):
 
 class TokenForm(forms.ModelForm):
     user = forms.ModelChoiceField(
-        User.objects.filter(is_service=True, is_active=True), required=False, label="For", empty_label="Me"
+        User.objects.filter(is_service=True, is_active=True),
+        required=False,
+        label="For",
+        empty_label="Me",
     )
-    days = forms.IntegerField(label="Valid for (days)", initial=TOKEN_DAYS, min_value=1, max_value=MAX_TOKEN_DAYS)
+    days = forms.IntegerField(
+        label="Valid for (days)", initial=TOKEN_DAYS, min_value=1, max_value=MAX_TOKEN_DAYS
+    )
 
     class Meta:
         model = Token

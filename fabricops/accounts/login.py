@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -28,6 +29,7 @@ class LoginView(auth_views.LoginView):
         return {**super().get_context_data(**context), "has_provider": bool(settings.OIDC_ISSUER)}
 
     def form_valid(self, form: Any) -> HttpResponse:
+        throttling.record_login(form.get_user(), throttling.address_of(self.request))
         response = super().form_valid(form)
         throttling.note_success(self.request, response, form.cleaned_data["username"])
         return response
@@ -36,6 +38,10 @@ class LoginView(auth_views.LoginView):
         response = super().form_invalid(form)
         if form.wait_s:
             response.status_code, response["Retry-After"] = 429, form.wait_s
+        elif form.has_error(NON_FIELD_ERRORS):
+            throttling.record_wrong_password(
+                form.cleaned_data["username"], throttling.address_of(self.request)
+            )
         return response
 
 
@@ -63,6 +69,7 @@ def finish_sign_on(request: HttpRequest) -> HttpResponse:
     except FabricOpsError as error:
         return _refusal(request, error)
     wanted = request.session.pop("after_sign_on", "")
+    throttling.record_login(user, throttling.address_of(request))
     auth.login(request, user)
     request.session.set_expiry(SIGN_ON_SESSION_S)
     return redirect(wanted or settings.LOGIN_REDIRECT_URL)
@@ -70,5 +77,12 @@ def finish_sign_on(request: HttpRequest) -> HttpResponse:
 
 def _refusal(request: HttpRequest, error: FabricOpsError) -> HttpResponse:
     wanted = request.session.get("after_sign_on", "")
-    context = {"form": LoginForm(request), "has_provider": True, "next": wanted, "refusal": str(error)}
-    return render(request, TEMPLATE, context, status=502 if isinstance(error, oidc.ProviderError) else 403)
+    context = {
+        "form": LoginForm(request),
+        "has_provider": True,
+        "next": wanted,
+        "refusal": str(error),
+    }
+    return render(
+        request, TEMPLATE, context, status=502 if isinstance(error, oidc.ProviderError) else 403
+    )

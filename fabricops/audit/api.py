@@ -14,7 +14,10 @@ from fabricops.web.schema import struct_schema
 
 
 class EventSerializer(serializers.ModelSerializer):
-    actor = serializers.CharField(source="actor_name", help_text="Empty where FabricOps itself acted.")
+    actor = serializers.CharField(
+        source="actor_name", help_text="Empty where FabricOps itself acted."
+    )
+    data = serializers.JSONField(source="shown_data")  # type: ignore[assignment]
 
     class Meta:
         model = Event
@@ -22,7 +25,9 @@ class EventSerializer(serializers.ModelSerializer):
 
 
 class FeedQuerySerializer(serializers.Serializer):
-    after = serializers.IntegerField(default=0, min_value=0, max_value=2**62, help_text="The last `cursor`.")
+    after = serializers.IntegerField(
+        default=0, min_value=0, max_value=2**62, help_text="The last `cursor`."
+    )
     limit = serializers.IntegerField(default=100, min_value=1, max_value=1000)
 
 
@@ -37,7 +42,9 @@ class EventViewSet(viewsets.ReadOnlyModelViewSet):
     @action(detail=False)
     def feed(self, request: Request) -> Response:
         """Every event once, in the order of the hash chain. A poller resumes from `cursor` and misses none."""
-        return Response(msgspec.to_builtins(read_feed(**validated(FeedQuerySerializer, request.query_params))))
+        return Response(
+            msgspec.to_builtins(read_feed(**validated(FeedQuerySerializer, request.query_params)))
+        )
 
     @extend_schema(responses={200: struct_schema(ChainCheck)})
     @action(detail=False)

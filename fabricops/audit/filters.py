@@ -14,7 +14,9 @@ def _check_year(moment: datetime) -> None:
 
 
 def _time_filter(lookup: str, label: str) -> django_filters.Filter:
-    return django_filters.IsoDateTimeFilter("at", lookup, label=label, widget=MinuteInput, validators=[_check_year])
+    return django_filters.IsoDateTimeFilter(
+        "at", lookup, label=label, widget=MinuteInput, validators=[_check_year]
+    )
 
 
 class EventFilter(django_filters.FilterSet):

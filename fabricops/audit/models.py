@@ -7,12 +7,23 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.urls import reverse
 
-from fabricops.audit.core.chain import Entry
+from fabricops.audit.core.chain import ChainEntry
+from fabricops.audit.core.privacy import public_data
 from fabricops.common import clock
 
 APPEND_ONLY = "The audit log is append-only."
 # Each has a route of its own name, and is never deleted.
 SUBJECTS_WITH_PAGES = {"baseline", "case", "change", "fabric", "run", "template"}
+# Where the console's word is not the stored one.
+SUBJECT_NOUNS = {
+    "approvalpolicy": "approval rule",
+    "connector": "device access",
+    "followup": "follow-up",
+    "overlay": "added file",
+    "proberound": "probe round",
+    "revision": "topology version",
+    "tooloutput": "tool output",
+}
 
 
 class AppendOnlyQuerySet(models.QuerySet):
@@ -67,16 +78,38 @@ class Event(AppendOnly):
         return self.summary
 
     @property
-    def subject_url(self) -> str:
-        return reverse(self.subject_type, args=[self.subject_id]) if self.subject_type in SUBJECTS_WITH_PAGES else ""
+    def subject_noun(self) -> str:
+        return SUBJECT_NOUNS.get(self.subject_type, self.subject_type)
 
-    def entry(self, position: int, previous: str, digest: str = "") -> Entry:
+    @property
+    def subject_url(self) -> str:
+        return (
+            reverse(self.subject_type, args=[self.subject_id])
+            if self.subject_type in SUBJECTS_WITH_PAGES
+            else ""
+        )
+
+    @property
+    def shown_data(self) -> dict[str, Any]:
+        """For every reader. `data` stays as it was stored, since its hash covers it."""
+        return public_data(self.subject_type, self.data)
+
+    def entry(self, position: int, previous: str, digest: str = "") -> ChainEntry:
         at = self.at.astimezone(UTC).isoformat(timespec="microseconds")
         subject = (self.subject_type, self.subject_id)
         # PostgreSQL has no -0.0, and the hash must outlast a move from SQLite.
         data = json.loads(json.dumps(self.data), parse_float=lambda text: float(text) + 0.0)
-        return Entry(
-            position, self.pk, at, self.actor_name, self.action, *subject, self.summary, data, previous, digest
+        return ChainEntry(
+            position,
+            self.pk,
+            at,
+            self.actor_name,
+            self.action,
+            *subject,
+            self.summary,
+            data,
+            previous,
+            digest,
         )
 
 
@@ -106,5 +139,5 @@ class Seal(AppendOnly):
         return f"{self.position}:{self.digest}"
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> ChainEntry:
         return self.event.entry(self.position, self.previous, self.digest)

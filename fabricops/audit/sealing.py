@@ -10,15 +10,21 @@ from itertools import islice
 import msgspec
 from django.db import IntegrityError, transaction
 
-from fabricops.audit.core.chain import GENESIS, Entry, hash_of
+from fabricops.audit.core.chain import GENESIS, ChainEntry, hash_of
+from fabricops.audit.core.privacy import public_data
 from fabricops.audit.models import Event, Seal, Unsealed
 
 BATCH = 200
 MOST_PROBLEMS = 100
 
 
+class FeedEntry(ChainEntry, frozen=True):
+    # Something in `data` is hidden, so only the server can recompute `hash`. It is no part of what is hashed.
+    redacted: bool = False
+
+
 class Feed(msgspec.Struct, frozen=True):
-    results: list[Entry]
+    results: list[FeedEntry]
     # Send it as `after` next time.
     cursor: int
     more: bool
@@ -60,8 +66,13 @@ def _seal_batch(head: Seal | None) -> None:
 def read_feed(after: int, limit: int) -> Feed:
     seal_events()
     seals = list(Seal.objects.filter(position__gt=after).select_related("event")[: limit + 1])
-    entries = [seal.entry for seal in seals[:limit]]
+    entries = [_for_readers(seal.entry) for seal in seals[:limit]]
     return Feed(entries, entries[-1].position if entries else after, len(seals) > limit)
+
+
+def _for_readers(entry: ChainEntry) -> FeedEntry:
+    data = public_data(entry.subject_type, entry.data)
+    return FeedEntry(**{**msgspec.structs.asdict(entry), "data": data}, redacted=data != entry.data)
 
 
 def check_chain(earlier_head: str = "") -> ChainCheck:
@@ -90,7 +101,11 @@ def _problems(earlier_head: str) -> Iterator[str]:
             has_earlier_head = has_earlier_head or str(seal) == earlier_head
     if not has_earlier_head:
         yield f"The chain no longer holds {earlier_head}: it was cut short or rewritten."
-    for pk in Event.objects.filter(seal=None, unsealed=None).values_list("pk", flat=True)[:MOST_PROBLEMS]:
+    for pk in Event.objects.filter(seal=None, unsealed=None).values_list("pk", flat=True)[
+        :MOST_PROBLEMS
+    ]:
         yield f"Event {pk} is outside the chain."
-    for pk in Unsealed.objects.filter(event__seal__isnull=False).values_list("pk", flat=True)[:MOST_PROBLEMS]:
+    for pk in Unsealed.objects.filter(event__seal__isnull=False).values_list("pk", flat=True)[
+        :MOST_PROBLEMS
+    ]:
         yield f"Event {pk} was queued for a second seal."

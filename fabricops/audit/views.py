@@ -4,8 +4,7 @@ from django.shortcuts import render
 from fabricops.audit.filters import EventFilter
 from fabricops.audit.models import Event
 from fabricops.audit.sealing import check_chain
-from fabricops.web.columns import columns
-from fabricops.web.pages import Request, list_page
+from fabricops.web.pages import Request, columns, list_page
 
 
 def events(request: Request) -> HttpResponse:

@@ -26,9 +26,6 @@ def load_document(content: bytes | str, filename: str, max_bytes: int = MAX_BYTE
     """JSON if the name ends in .json, or if the text opens with `{"` and is not named as YAML; otherwise YAML."""
     if len(content) > max_bytes:
         raise InputError(f"{filename} is over the limit of {max_bytes:,} bytes")
-    if isinstance(content, bytes) and content.startswith(b"{") and content.isascii() and b"\0" not in content[:2]:
-        # JSON from a program, the usual large input, is spared the decoder's import.
-        content = content.decode()
     text = content if isinstance(content, str) else decode_text(content)
     if not text or text.isspace():
         raise InputError(f"{filename} is empty")
@@ -37,7 +34,9 @@ def load_document(content: bytes | str, filename: str, max_bytes: int = MAX_BYTE
     if text.startswith("```"):
         raise InputError(f"{filename}: line 1: remove the Markdown fence (```) from round the text")
     name = filename.lower()
-    looks_like_json = "".join(text[:200].split()).startswith(('{"', '[{"')) and not name.endswith((".yaml", ".yml"))
+    looks_like_json = "".join(text[:200].split()).startswith(('{"', '[{"')) and not name.endswith(
+        (".yaml", ".yml")
+    )
     try:
         return _load_json(text) if name.endswith(".json") or looks_like_json else _load_yaml(text)
     except InputError as error:
@@ -46,15 +45,23 @@ def load_document(content: bytes | str, filename: str, max_bytes: int = MAX_BYTE
 
 def _load_json(text: str) -> Any:
     try:
-        document = json.loads(text, parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_mapping)
+        document = json.loads(
+            text, parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_mapping
+        )
     except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}, column {error.colno}: {_json_fault(error)}") from None
+        raise InputError(
+            f"line {error.lineno}, column {error.colno}: {_json_fault(error)}"
+        ) from None
     except RecursionError:
         raise InputError(f"nested more than {MAX_DEPTH} levels deep") from None
     level: list[Any] = [[document]]
     for _ in range(MAX_DEPTH + 1):
-        values = chain.from_iterable(parent.values() if type(parent) is dict else parent for parent in level)
-        level = [value for value in values if type(value) is not str and isinstance(value, dict | list)]
+        values = chain.from_iterable(
+            parent.values() if type(parent) is dict else parent for parent in level
+        )
+        level = [
+            value for value in values if type(value) is not str and isinstance(value, dict | list)
+        ]
     if level:
         raise InputError(f"nested more than {MAX_DEPTH} levels deep")
     return document
@@ -97,7 +104,9 @@ def _load_yaml(text: str) -> Any:
         raise InputError("not valid YAML (it holds characters that are not text)") from None
     documents = [document for document in builder.items if document is not None]
     if len(documents) != 1:
-        raise InputError("holds more than one YAML document" if documents else "is empty apart from comments")
+        raise InputError(
+            "holds more than one YAML document" if documents else "is empty apart from comments"
+        )
     return documents[0]
 
 
@@ -119,7 +128,11 @@ class _YamlBuilder:
         self.written += 1
         if kind == "ScalarEvent":
             plain = event.implicit[0]
-            self._add(CONSTANTS.get(event.value.lower(), event.value) if plain else event.value, event.anchor, 1)
+            self._add(
+                CONSTANTS.get(event.value.lower(), event.value) if plain else event.value,
+                event.anchor,
+                1,
+            )
         elif kind == "AliasEvent":
             self._add_alias(event.anchor)
         elif kind in ("MappingStartEvent", "SequenceStartEvent"):
@@ -139,7 +152,9 @@ class _YamlBuilder:
 
     def _add_alias(self, anchor: str) -> None:
         if anchor not in self.anchors:
-            raise InputError(f"*{anchor} names no earlier anchor; put quotes round a pattern that starts with *")
+            raise InputError(
+                f"*{anchor} names no earlier anchor; put quotes round a pattern that starts with *"
+            )
         value, size = self.anchors[anchor]
         self.aliased += size
         if self.aliased > MAX_ALIASED_VALUES:

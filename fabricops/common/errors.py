@@ -1,5 +1,7 @@
 """Errors that a user can act on. Pages, the API and commands show their message as it is."""
 
+STATUS_BY_CODE = {"stale": 412, "key_reused": 422}
+
 
 class FabricOpsError(Exception):
     """Something was refused, and the message says why."""
@@ -23,3 +25,16 @@ class ForbiddenError(FabricOpsError):
     """This user may not do this."""
 
     code = "forbidden"
+
+
+# How a refusal becomes an HTTP status, for pages and the API alike.
+
+
+def status_of(error: FabricOpsError) -> int:
+    if error.code in STATUS_BY_CODE:
+        return STATUS_BY_CODE[error.code]
+    if isinstance(error, InputError):
+        return 400
+    if isinstance(error, ForbiddenError):
+        return 403
+    return 409

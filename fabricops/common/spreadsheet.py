@@ -12,8 +12,8 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Text is quoted, so no locale's separator splits it. A leading byte-order mark tells Excel that it is UTF-8."""
     output = io.StringIO()
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(_inert, header))
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerow(map(inert, header))
+    writer.writerows(map(inert, row) for row in rows)
     return "\ufeff" + output.getvalue()
 
 
@@ -22,8 +22,12 @@ def original_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
-def _inert(value: object) -> object:
+def inert(value: object) -> object:
     if value is None or isinstance(value, int | float):
         return value
     text = str(value)
-    return f"'{text}" if text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(FORMULA_STARTS) else text
+    return (
+        f"'{text}"
+        if text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(FORMULA_STARTS)
+        else text
+    )

@@ -44,26 +44,39 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith(b"PK\x03\x04")
 
 
-def read_tables(content: bytes, filename: str, is_heading: Callable[[str], bool] | None = None) -> list[Table]:
+def read_tables(
+    content: bytes, filename: str, is_heading: Callable[[str], int] | None = None
+) -> list[Table]:
     """One table for a CSV file, or one for each visible sheet that has cells.
 
-    The header is the early row with the most cells that `is_heading` accepts; failing that, the first row that is about
-    as full as the others. What stands above it is a title, and is left out.
+    The header is the early row whose cells `is_heading` scores highest; failing that, the first row that is about as
+    full as the others. What stands above it is a title, and is left out.
     """
     if len(content) > MAX_BYTES:
         raise InputError(f"{filename} is over the limit of {MAX_BYTES // 2**20} MiB")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{filename} is an old .xls or a password-protected workbook; save it as .xlsx or CSV")
-    sheets = _sheets(content, filename) if is_workbook(content) else {"": _csv_rows(decode_text(content), filename)}
+        raise InputError(
+            f"{filename} is an old .xls or a password-protected workbook; save it as .xlsx or CSV"
+        )
+    sheets = (
+        _sheets(content, filename)
+        if is_workbook(content)
+        else {"": _csv_rows(decode_text(content), filename)}
+    )
     tables = [_table(sheet, rows, is_heading, filename) for sheet, rows in sheets.items() if rows]
     if not tables:
         raise InputError(f"{filename} is empty")
     return tables
 
 
-def _table(sheet: str, rows: list[Row], is_heading: Callable[[str], bool] | None, filename: str) -> Table:
+def _table(
+    sheet: str, rows: list[Row], is_heading: Callable[[str], int] | None, filename: str
+) -> Table:
     early = [[cell for cell in row.cells if cell] for row in rows[:HEADER_WITHIN_ROWS]]
-    known = [sum(map(is_heading, cells)) - sum(map(str.isdigit, cells)) if is_heading else 0 for cells in early]
+    known = [
+        sum(map(is_heading, cells)) - sum(map(str.isdigit, cells)) if is_heading else 0
+        for cells in early
+    ]
     if max(known) > 1:
         start = known.index(max(known))
     else:
@@ -90,7 +103,9 @@ def _filled(lines: Iterable[tuple[int, Iterable[str]]], filename: str) -> list[R
         while cells and not cells[-1]:
             cells.pop()
         if number > MAX_ROWS or len(cells) > MAX_COLUMNS:
-            raise InputError(f"{filename}: row {number}: over the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS} columns")
+            raise InputError(
+                f"{filename}: row {number}: over the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS} columns"
+            )
         if cells:
             rows.append(Row(number, cells))
     return rows
@@ -114,14 +129,21 @@ def _csv_rows(text: str, filename: str) -> list[Row]:
 
 def _without_open_quote(cells: list[str], text: str) -> list[str]:
     """An unclosed quote would swallow every later row in silence."""
-    if cells and "\n" in cells[-1] and text.endswith(cells[-1][-200:]) and not text.rstrip().endswith('"'):
+    if (
+        cells
+        and "\n" in cells[-1]
+        and text.endswith(cells[-1][-200:])
+        and not text.rstrip().endswith('"')
+    ):
         raise csv.Error(f"the quote before {cells[-1][:30]!r} is never closed")
     return cells
 
 
 def _regularity(lines: list[str], separator: str) -> int:
     """How many lines the separator splits, plus how many it splits alike."""
-    widths = Counter(len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in lines)
+    widths = Counter(
+        len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in lines
+    )
     del widths[1]
     return widths.total() + max(widths.values(), default=0)
 
@@ -132,19 +154,32 @@ def _sheets(content: bytes, filename: str) -> dict[str, list[Row]]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
-                raise InputError(f"{filename} unzips to more than the limit of {MAX_UNZIPPED_BYTES // 2**20} MiB")
+                raise InputError(
+                    f"{filename} unzips to more than the limit of {MAX_UNZIPPED_BYTES // 2**20} MiB"
+                )
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
+            book = openpyxl.load_workbook(
+                io.BytesIO(content), read_only=True, data_only=True, keep_links=False
+            )
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             seen: Counter[str] = Counter()
-            return {sheet.title: _filled(_sheet_lines(sheet, seen, filename), filename) for sheet in visible}
+            return {
+                sheet.title: _filled(_sheet_lines(sheet, seen, filename), filename)
+                for sheet in visible
+            }
     except InputError:
         raise
-    except Exception as error:  # A damaged workbook can raise nearly anything from zip, zlib, XML or openpyxl.
-        raise InputError(f"{filename} is not an xlsx workbook, or is damaged or truncated ({error})") from None
+    except (
+        Exception
+    ) as error:  # A damaged workbook can raise nearly anything from zip, zlib, XML or openpyxl.
+        raise InputError(
+            f"{filename} is not an xlsx workbook, or is damaged or truncated ({error})"
+        ) from None
 
 
-def _sheet_lines(sheet: Any, seen: Counter[str], filename: str) -> Iterator[tuple[int, Iterable[str]]]:
+def _sheet_lines(
+    sheet: Any, seen: Counter[str], filename: str
+) -> Iterator[tuple[int, Iterable[str]]]:
     # Some programs write wrong dimensions, which would cut rows off.
     sheet.reset_dimensions()
     for number, cells in enumerate(sheet.iter_rows(), 1):
@@ -163,6 +198,7 @@ def _cell_text(cell: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
     whole, _, fraction = f"{value:.15g}".partition(".")
-    if shown := re.fullmatch(r"(0+)(?:\.(0+))?", cell.number_format or ""):
+    shown = re.fullmatch(r"(0+)(?:\.(0+))?", cell.number_format or "")
+    if shown:
         whole, fraction = whole.zfill(len(shown[1])), fraction.ljust(len(shown[2] or ""), "0")
     return f"{whole}.{fraction}" if fraction else whole

@@ -1,11 +1,17 @@
 """What every file command prints: a table, one JSON object, or progress."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from threading import Timer
+from typing import Any
 
 import click
 import msgspec
+
+from fabricops.common.progress import Progress, listening
+
+PATIENCE_S = 2
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -16,7 +22,9 @@ def print_json(answer: object) -> None:
 
 def printable(text: str) -> str:
     """Names come from users' files, and must not drive the terminal."""
-    return text if text.isprintable() else "".join(char if char.isprintable() else "?" for char in text)
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else "?" for char in text)
 
 
 def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:
@@ -26,7 +34,38 @@ def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) ->
 
 
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Yield a function that takes how many more items are done. Only a terminal is drawn on."""
-    with click.progressbar(length=total, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-        yield bar.update
+def saying_if_slow(message: str) -> Iterator[None]:
+    """For work that cannot tell how far it is, if a person is watching."""
+    timer = Timer(PATIENCE_S, click.echo, [message], {"err": True})
+    if sys.stderr.isatty():
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+@contextmanager
+def progress_bars() -> Iterator[None]:
+    """One for each stage that the work inside reports, if a person is watching."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    with ExitStack() as shown:
+        bar: Any = None
+
+        def draw(progress: Progress) -> None:
+            nonlocal bar
+            if bar is None or (bar.label, bar.length) != (progress.stage, progress.total):
+                if bar:
+                    bar.update(bar.length - bar.pos)
+                shown.close()
+                bar = shown.enter_context(
+                    click.progressbar(length=progress.total, label=progress.stage, file=sys.stderr)
+                )
+            bar.update(progress.done - bar.pos)
+
+        with listening(draw):
+            yield
+        if bar:
+            bar.update(bar.length - bar.pos)

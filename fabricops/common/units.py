@@ -1,6 +1,32 @@
-"""Shares and rates, as people type and read them."""
+"""Shares, rates and durations, as people type and read them."""
+
+import math
+import re
+from datetime import timedelta
+from decimal import Decimal
 
 from fabricops.common.errors import InputError
+
+UNIT = "seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d"
+DURATION = re.compile(rf"([0-9]{{1,6}}(?:[.,][0-9]{{1,6}})?) ?({UNIT}) ?")
+SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+
+
+def parse_duration(text: str) -> timedelta:
+    """Read "2h", "90 min" or "1h30m". A number with no unit could be any of them."""
+    typed = text.strip().lower()
+    if not typed or len(typed) > 40 or DURATION.sub("", typed):
+        raise InputError(f"'{text[:40]}' is not a length of time; write it as 2h, 30m or 1d")
+    parts = DURATION.findall(typed)
+    return timedelta(
+        seconds=sum(float(number.replace(",", ".")) * SECONDS[unit[0]] for number, unit in parts)
+    )
+
+
+def format_duration(seconds: int) -> str:
+    """In the largest unit that fits whole, as `parse_duration` and PromQL read it."""
+    unit = next((unit for unit in "dhm" if seconds and seconds % SECONDS[unit] == 0), "s")
+    return f"{seconds // SECONDS[unit]}{unit}"
 
 
 def parse_share(text: str) -> float:
@@ -26,7 +52,18 @@ def format_share(share: float | None) -> str:
     return f"{percent:g}%"
 
 
+def format_number(value: float, digits: int = 6) -> str:
+    """With that many significant digits, and all of the whole part. Only the likes of 1e-12 keep an exponent."""
+    rounded = f"{value:.{digits}g}"
+    if not math.isfinite(value) or abs(value) < 1e-6:
+        return rounded
+    return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{Decimal(rounded):,f}"
+
+
 def format_gbps(gbps: float | None) -> str:
     if gbps is None:
         return "unknown"
-    return f"{gbps:,.0f}" if gbps >= 1000 else f"{round(gbps, 1 if gbps >= 1 else 3):g}"
+    if gbps >= 1000:
+        return f"{gbps:,.0f}"
+    decimals = 1 if gbps >= 1 else 3
+    return f"{round(gbps, decimals):g}"

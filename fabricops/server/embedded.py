@@ -5,7 +5,7 @@ import threading
 
 from celery.worker import WorkController
 
-from fabricops.celery import app
+from fabricops.celery import QUEUES_BY_WORKER, app
 
 # Safety work has workers of its own, so that no analysis delays an abort.
 WORKERS_BY_QUEUE = {"safety": 3, "bulk": 2}
@@ -26,7 +26,7 @@ def _start_worker(queue: str, name: str) -> None:
     worker = WorkController(
         app=app,
         hostname=name,
-        queues=[queue],
+        queues=QUEUES_BY_WORKER[queue],
         pool="solo",
         concurrency=1,
         ready_callback=lambda consumer: ready.set(),

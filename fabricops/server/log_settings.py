@@ -28,8 +28,14 @@ def logging_settings(log_format: str, level: str) -> dict[str, Any]:
         "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "chosen"}},
         "root": {"handlers": ["console"], "level": level},
         "loggers": {
-            **{name: {"level": "ERROR"} for name in ("django.request", "waitress.queue", "kombu.connection")},
+            **{
+                name: {"level": "ERROR"}
+                for name in ("django.request", "waitress.queue", "kombu.connection")
+            },
             # Below this Celery tells of every tick, and the others quote URLs and codes that are secret.
-            **{name: {"level": "WARNING"} for name in ("celery", "httpx", "httpcore", "urllib3", "authlib", "apprise")},
+            **{
+                name: {"level": "WARNING"}
+                for name in ("celery", "httpx", "httpcore", "urllib3", "authlib", "apprise")
+            },
         },
     }

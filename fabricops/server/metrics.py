@@ -8,10 +8,10 @@ from prometheus_client import CollectorRegistry, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from fabricops import hooks
 from fabricops.audit.models import Unsealed
 from fabricops.common import clock
-from fabricops.server.heartbeat import obstacles_to_undo
+from fabricops.common.hooks import Hook
+from fabricops.server.health import obstacles_to_undo
 from fabricops.server.models import Pulse
 
 REGISTRY = CollectorRegistry()
@@ -22,6 +22,8 @@ REQUEST_SECONDS = Histogram(
     buckets=(0.05, 0.1, 0.25, 0.5, 1, 2.5, 10),
     registry=REGISTRY,
 )
+
+METRICS: Hook[[], Iterable[Metric]] = Hook()
 
 
 def gauge(name: str, meaning: str, value: float) -> Metric:
@@ -52,15 +54,24 @@ def measure_server() -> Iterator[Metric]:
     yield gauges("part_up", "1 if this part has lately given a sign of life.", "part", up)
     yield gauges("part_silent_seconds", "The time since its last sign of life.", "part", ages)
     yield gauge("reconcilers", "Reconciler processes at work.", len(reconcilers))
-    yield gauges("duty_stalled", "A reconciler's duty that has long not finished a turn.", "duty", stalled)
-    yield gauge("can_undo", "1 while a fault would be undone: the condition of the heartbeat.", not obstacles_to_undo())
-    yield gauge("audit_events_unsealed", "Events that are not yet in the hash chain.", Unsealed.objects.count())
+    yield gauges(
+        "duty_stalled", "A reconciler's duty that has long not finished a turn.", "duty", stalled
+    )
+    yield gauge(
+        "can_undo",
+        "1 while a fault would be undone: the condition of the heartbeat.",
+        not obstacles_to_undo(),
+    )
+    yield gauge(
+        "audit_events_unsealed",
+        "Events that are not yet in the hash chain.",
+        Unsealed.objects.count(),
+    )
 
 
 class _StoredState(Collector):
     def collect(self) -> Iterator[Metric]:
-        for measure in hooks.collect("METRICS"):
-            yield from measure()
+        yield from METRICS.gather()
 
 
 REGISTRY.register(_StoredState())

@@ -24,8 +24,17 @@ class ObservingMiddleware:
         REQUEST_SECONDS.labels(route, f"{status // 100}xx").observe(seconds)
         if logger.isEnabledFor(logging.INFO) and not route.startswith("healthz"):
             # No query string: a calendar's token and a login's code travel there.
-            facts = {"method": request.method, "path": request.path, "route": route, "status": status}
-            facts |= {"duration_ms": round(seconds * 1000), "address": address_of(request), "user": _name(request)}
+            facts = {
+                "method": request.method,
+                "path": request.path,
+                "route": route,
+                "status": status,
+            }
+            facts |= {
+                "duration_ms": round(seconds * 1000),
+                "address": address_of(request),
+                "user": _name(request),
+            }
             logger.info("%s %r %s", request.method, request.path, status, extra=facts)
         return response
 

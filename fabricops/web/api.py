@@ -10,8 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from fabricops.accounts.models import User
-from fabricops.common.errors import FabricOpsError
-from fabricops.web.errors import status_of
+from fabricops.common.errors import FabricOpsError, status_of
 from fabricops.web.versions import require_match, tagged
 
 
@@ -27,36 +26,51 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if response is None:
         return None
     if isinstance(error, exceptions.ValidationError):
-        fields = {name: _flatten(texts) for name, texts in serializers.as_serializer_error(error).items()}
+        fields = {
+            name: _flatten(texts) for name, texts in serializers.as_serializer_error(error).items()
+        }
         detail = " ".join(f"{name}: {' '.join(texts)}" for name, texts in fields.items())
         response.data = {"code": "invalid", "detail": detail, "fields": fields}
     else:
-        response.data = {"code": response.data["detail"].code, "detail": str(response.data["detail"])}
+        response.data = {
+            "code": response.data["detail"].code,
+            "detail": str(response.data["detail"]),
+        }
     return response
 
 
 def _flatten(texts: Any) -> list[str]:
     if isinstance(texts, str):
         return [str(texts)]
-    return [text for item in (texts.values() if isinstance(texts, dict) else texts) for text in _flatten(item)]
+    return [
+        text
+        for item in (texts.values() if isinstance(texts, dict) else texts)
+        for text in _flatten(item)
+    ]
 
 
 def actor_of(request: Request) -> User:
     return cast(User, request.user)
 
 
-def validated(serializer_class: type[serializers.Serializer], data: Any, **options: Any) -> dict[str, Any]:
+def validated(
+    serializer_class: type[serializers.Serializer], data: Any, **options: Any
+) -> dict[str, Any]:
     serializer = serializer_class(data=data, **options)
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data
 
 
-def filtered_page(view: Any, filter_class: Any, rows: Any, serializer_class: type[serializers.Serializer]) -> Response:
+def filtered_page(
+    view: Any, filter_class: Any, rows: Any, serializer_class: type[serializers.Serializer]
+) -> Response:
     """A filtered, paged list that hangs under another record."""
     filters = filter_class(view.request.query_params, rows)
     if not filters.is_valid():
         raise exceptions.ValidationError(filters.errors)
-    return view.get_paginated_response(serializer_class(view.paginate_queryset(filters.qs), many=True).data)
+    return view.get_paginated_response(
+        serializer_class(view.paginate_queryset(filters.qs), many=True).data
+    )
 
 
 class ReasonSerializer(serializers.Serializer):
@@ -72,7 +86,12 @@ class SecretField(serializers.CharField):
     """Name the field `secret`: a stored reply to an Idempotency-Key leaves that one out."""
 
     def __init__(self) -> None:
-        super().__init__(read_only=True, allow_null=True, source="new_secret", help_text="Shown once, when it is made.")
+        super().__init__(
+            read_only=True,
+            allow_null=True,
+            source="new_secret",
+            help_text="Shown once, when it is made.",
+        )
 
 
 class UsernameField(serializers.SlugRelatedField):
@@ -82,7 +101,9 @@ class UsernameField(serializers.SlugRelatedField):
         super().__init__(slug_field="username", **options)
 
 
-class ServiceViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
+class ServiceViewSet(
+    mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet
+):
     """Plain records, written by `save(actor, instance, values)`."""
 
     http_method_names = ["get", "post", "patch", "delete", "head", "options"]
@@ -111,10 +132,14 @@ class ServiceViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.
         return Response(serializer.data)
 
     def perform_create(self, serializer: Any) -> None:
-        serializer.instance = self.save(actor_of(self.request), serializer.Meta.model(), serializer.validated_data)
+        serializer.instance = self.save(
+            actor_of(self.request), serializer.Meta.model(), serializer.validated_data
+        )
 
     def perform_update(self, serializer: Any) -> None:
-        serializer.instance = self.save(actor_of(self.request), serializer.instance, serializer.validated_data)
+        serializer.instance = self.save(
+            actor_of(self.request), serializer.instance, serializer.validated_data
+        )
 
 
 class DeletableViewSet(mixins.DestroyModelMixin, ServiceViewSet):

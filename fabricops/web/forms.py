@@ -9,9 +9,14 @@ from django.forms.renderers import TemplatesSetting
 from fabricops.common.errors import InputError
 from fabricops.common.units import parse_share
 
+# The first choice of a decision, so that none is ever preset.
+UNCHOSEN = ("", "Choose…")
+
 
 class StyledField(forms.BoundField):
-    def build_widget_attrs(self, attrs: dict[str, Any], widget: forms.Widget | None = None) -> dict[str, Any]:
+    def build_widget_attrs(
+        self, attrs: dict[str, Any], widget: forms.Widget | None = None
+    ) -> dict[str, Any]:
         widget = widget or self.field.widget
         attrs = super().build_widget_attrs(attrs, widget)
         if isinstance(widget, forms.CheckboxInput):

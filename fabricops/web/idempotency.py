@@ -1,12 +1,10 @@
-"""`Idempotency-Key`: a write is done at most once, and a repeat gets the first answer.
-
-The key is committed before the write starts and not with it: services compute outside their transactions, and one
-transaction around the request would hold up an abort.
-"""
+"""A write is done at most once, and a costly one by one request at a time."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
+from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import salted_hmac
 
@@ -14,11 +12,21 @@ from fabricops.accounts.models import Token, User
 from fabricops.accounts.services import find_token
 from fabricops.common import clock
 from fabricops.common.errors import ConflictError, FabricOpsError, InputError
-from fabricops.web.models import KeyedRequest
+from fabricops.server.duties import delete_in_batches
+from fabricops.web.models import KeyedRequest, Turn
 
 KEPT_S = 24 * 3600
 MAX_KEY_LENGTH = 255
 KEPT_HEADERS = ("Content-Type", "ETag", "Location")
+
+# Far longer than any plan takes; it matters only after a crash.
+LONGEST_TURN_S = 600
+
+
+# `Idempotency-Key`: a write is done at most once, and a repeat gets the first answer.
+#
+# The key is committed before the write starts and not with it: services compute outside their
+# transactions, and one transaction around the request would hold up an abort.
 
 
 class KeyReusedError(FabricOpsError):
@@ -29,17 +37,17 @@ class InProgressError(ConflictError):
     code = "in_progress"
 
 
-def answer_once(request: HttpRequest, respond: Callable[[HttpRequest], HttpResponse]) -> HttpResponse:
-    if (caller := _caller(request)) is None:
+def answer_once(
+    request: HttpRequest, respond: Callable[[HttpRequest], HttpResponse]
+) -> HttpResponse:
+    caller = _caller(request)
+    if caller is None:
         return respond(request)
     key = request.headers["Idempotency-Key"].strip().removeprefix('"').removesuffix('"')
     if not 1 <= len(key) <= MAX_KEY_LENGTH:
         raise InputError(f"An Idempotency-Key has 1 to {MAX_KEY_LENGTH} characters.")
     fingerprint = _fingerprint(request)
-    KeyedRequest.objects.filter(created_at__lt=clock.after(-KEPT_S)).delete()
-    stored, is_first = KeyedRequest.objects.get_or_create(
-        user=caller, key=_hashed(json.dumps([request.method, request.path, key])), defaults={"fingerprint": fingerprint}
-    )
+    stored, is_first = claim(caller, request, key, fingerprint)
     if not is_first:
         return _replay(stored, fingerprint)
     response = respond(request)
@@ -50,6 +58,17 @@ def answer_once(request: HttpRequest, respond: Callable[[HttpRequest], HttpRespo
         stored.headers = {name: response[name] for name in KEPT_HEADERS if name in response}
         stored.save()
     return response
+
+
+def claim(
+    user: User, request: HttpRequest, key: str, fingerprint: str
+) -> tuple[KeyedRequest, bool]:
+    """The key's row, and whether this request is the first to bring it."""
+    KeyedRequest.objects.filter(created_at__lt=clock.after(-KEPT_S)).delete()
+    key = hashed(json.dumps([request.method, request.path, key]))
+    return KeyedRequest.objects.get_or_create(
+        user=user, key=key, defaults={"fingerprint": fingerprint}
+    )
 
 
 def _caller(request: HttpRequest) -> User | None:
@@ -66,10 +85,10 @@ def _caller(request: HttpRequest) -> User | None:
 def _fingerprint(request: HttpRequest) -> str:
     # A client picks a new boundary each time that it sends a file.
     boundary = (request.content_params or {}).get("boundary", "").encode()
-    return _hashed(request.GET.urlencode().encode() + b"\n" + request.body.replace(boundary, b""))
+    return hashed(request.GET.urlencode().encode() + b"\n" + request.body.replace(boundary, b""))
 
 
-def _hashed(value: str | bytes) -> str:
+def hashed(value: str | bytes) -> str:
     return salted_hmac("fabricops.idempotency", value, algorithm="sha256").hexdigest()
 
 
@@ -90,3 +109,22 @@ def _without_secret(response: HttpResponse) -> bytes:
     if isinstance(data, dict) and data.get("secret"):
         return json.dumps({**json.loads(response.content), "secret": None}).encode()
     return response.content
+
+
+def expire_keyed_requests() -> None:
+    delete_in_batches(KeyedRequest.objects.filter(created_at__lt=clock.after(-KEPT_S)))
+
+
+@contextmanager
+def exclusively(name: str) -> Iterator[None]:
+    """Refuses a second request for `name` while this one runs. It holds no lock, so it delays nothing else."""
+    Turn.objects.filter(name=name, until__lt=clock.now()).delete()
+    try:
+        with transaction.atomic():
+            turn = Turn.objects.create(name=name, until=clock.after(LONGEST_TURN_S))
+    except IntegrityError:
+        raise ConflictError(f"Another request for {name} is running. Try again.") from None
+    try:
+        yield
+    finally:
+        turn.delete()

@@ -5,7 +5,7 @@ from fabricops.common import clock
 
 
 class KeyedRequest(models.Model):
-    """A write that came with an Idempotency-Key, and its answer."""
+    """A write that came with an Idempotency-Key or from a page's form, and its answer."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     # Both are keyed hashes, since a body may hold a password. The first is of the method, the path and the key.

@@ -18,7 +18,10 @@ ERROR_SCHEMA = {
     "properties": {
         "code": {"type": "string"},
         "detail": {"type": "string"},
-        "fields": {"type": "object", "additionalProperties": {"type": "array", "items": {"type": "string"}}},
+        "fields": {
+            "type": "object",
+            "additionalProperties": {"type": "array", "items": {"type": "string"}},
+        },
     },
 }
 HEADERS = {
@@ -33,7 +36,9 @@ def struct_schema(shape: Any) -> dict[str, Any]:
     """The JSON schema of a msgspec type, for `extend_schema(responses={200: ...})`."""
     (schema,), components = msgspec.json.schema_components([shape], ref_template=REF_TEMPLATE)
     # Two apps may each have a type of one name. The later one is numbered, so that neither replaces the other.
-    while name := next((name for name, each in components.items() if _components.get(name, each) != each), None):
+    while name := next(
+        (name for name, each in components.items() if _components.get(name, each) != each), None
+    ):
         old, new = (json.dumps(REF_TEMPLATE.format(name=each)) for each in (name, f"{name}2"))
         schema, components = json.loads(json.dumps([schema, components]).replace(old, new))
         components[f"{name}2"] = components.pop(name)
@@ -52,7 +57,9 @@ def filter_parameters(filter_class: Any) -> list[OpenApiParameter]:
 class StructField(serializers.ReadOnlyField):
     """A value of a msgspec type, or the same as stored JSON. `compute` makes it from the whole record."""
 
-    def __init__(self, shape: Any, compute: Callable[[Any], Any] | None = None, **options: Any) -> None:
+    def __init__(
+        self, shape: Any, compute: Callable[[Any], Any] | None = None, **options: Any
+    ) -> None:
         self.shape, self.compute = shape, compute
         if compute:
             options["source"] = "*"
@@ -70,11 +77,15 @@ class StructFieldSchema(OpenApiSerializerFieldExtension):
 
 
 class Schema(AutoSchema):
-    def _map_serializer_field(self, field: Any, direction: Any, bypass_extensions: bool = False) -> Any:
+    def _map_serializer_field(
+        self, field: Any, direction: Any, bypass_extensions: bool = False
+    ) -> Any:
         # DRF forgets that a choice may be blank when it is read-only.
         model = getattr(getattr(field.parent, "Meta", None), "model", None)
         if model and isinstance(field, serializers.ChoiceField) and field.read_only:
-            field.allow_blank = any(each.name == field.source and each.blank for each in model._meta.fields)
+            field.allow_blank = any(
+                each.name == field.source and each.blank for each in model._meta.fields
+            )
         return super()._map_serializer_field(field, direction, bypass_extensions)
 
 
@@ -84,7 +95,8 @@ def mend_keywords(result: Any, **arguments: Any) -> Any:
         if {"type": "string", "maxLength": 0} in result.get("oneOf", ()):
             result["anyOf"] = result.pop("oneOf")
         # A tuple of one type is a list of fixed length, which more tools understand.
-        if (members := result.get("prefixItems")) and all(each == members[0] for each in members):
+        members = result.get("prefixItems")
+        if members and all(each == members[0] for each in members):
             result["items"] = result.pop("prefixItems")[0]
     if isinstance(result, dict | list):
         for part in result.values() if isinstance(result, dict) else result:
@@ -94,7 +106,8 @@ def mend_keywords(result: Any, **arguments: Any) -> Any:
 
 def add_struct_components(result: dict[str, Any], **arguments: Any) -> dict[str, Any]:
     schemas = result["components"]["schemas"]
-    if clashes := sorted(schemas.keys() & _components.keys()):
+    clashes = sorted(schemas.keys() & _components.keys())
+    if clashes:
         raise ValueError(f"A serializer and a struct share a name: {clashes}")
     schemas.update(copy.deepcopy(sorted(_components.items())))
     return result
@@ -105,7 +118,10 @@ def add_error_responses(result: dict[str, Any], **arguments: Any) -> dict[str, A
     content = {"application/json": {"schema": {"$ref": REF_TEMPLATE.format(name="Error")}}}
     for operations in result["paths"].values():
         for operation in operations.values():
-            operation["responses"]["4XX"] = {"description": "Refused; `detail` says why.", "content": content}
+            operation["responses"]["4XX"] = {
+                "description": "Refused; `detail` says why.",
+                "content": content,
+            }
     return result
 
 
@@ -120,5 +136,7 @@ def add_shared_headers(result: dict[str, Any], **arguments: Any) -> dict[str, An
             is_edit = method == "put" or operation["operationId"].endswith("partial_update")
             takes_key = method != "get" and {"token": []} in operation.get("security", ())
             for name in ["Idempotency-Key"] * takes_key + ["If-Match"] * is_edit:
-                operation.setdefault("parameters", []).append({"$ref": f"#/components/parameters/{name}"})
+                operation.setdefault("parameters", []).append(
+                    {"$ref": f"#/components/parameters/{name}"}
+                )
     return result

@@ -10,7 +10,9 @@ from fabricops.common.errors import InputError
 def read_upload(upload: UploadedFile) -> tuple[bytes, str]:
     """An upload's content and name."""
     if (upload.size or 0) > settings.MAX_UPLOAD_BYTES:
-        raise InputError(f"{upload.name} is larger than the limit of {settings.MAX_UPLOAD_BYTES // 2**20} MiB.")
+        raise InputError(
+            f"{upload.name} is larger than the limit of {settings.MAX_UPLOAD_BYTES // 2**20} MiB."
+        )
     return upload.read(), upload.name or "upload"
 
 
@@ -24,5 +26,9 @@ class UploadSerializer(serializers.Serializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("file" in attrs) == ("content" in attrs):
             raise serializers.ValidationError({"file": "Send either a file or its content."})
-        content, name = read_upload(attrs.pop("file")) if "file" in attrs else (attrs["content"].encode(), "upload")
+        content, name = (
+            read_upload(attrs.pop("file"))
+            if "file" in attrs
+            else (attrs["content"].encode(), "upload")
+        )
         return {"filename": name, **attrs, "content": content}

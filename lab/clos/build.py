@@ -25,7 +25,11 @@ class Clos(NamedTuple):
     def wait_until_healthy(self) -> None:
         """Every path has been there, and every step quick, for a while."""
         steady = "max_over_time(lab_step_seconds[4s]) < 1 and lab_steps_total offset 4s > 0"
-        wait_for(lambda: servers.is_true(self.prometheus_url, f"{steady} unless on() count_over_time(ALERTS[4s])"))
+        wait_for(
+            lambda: servers.is_true(
+                self.prometheus_url, f"{steady} unless on() count_over_time(ALERTS[4s])"
+            )
+        )
 
 
 @contextmanager
@@ -36,11 +40,23 @@ def clos(folder: Path) -> Iterator[Clos]:
         flows.write_bytes(msgspec.json.encode(balanced_flows(built)))
         frr_folder = stack.enter_context(routers(built, folder / "frr.log"))
         port = str(free_port())
-        traffic = [*URGENTLY, sys.executable, "-m", "lab.clos.traffic", built.prefix, port, str(flows)]
+        traffic = [
+            *URGENTLY,
+            sys.executable,
+            "-m",
+            "lab.clos.traffic",
+            built.prefix,
+            port,
+            str(flows),
+        ]
         stack.enter_context(process(traffic, folder / "traffic.log", cwd=CHECKOUT))
-        switches = stack.enter_context(servers.http_server(lambda _: (200, monitoring.switch_metrics(built))))
+        switches = stack.enter_context(
+            servers.http_server(lambda _: (200, monitoring.switch_metrics(built)))
+        )
         interval = f"{monitoring.SCRAPE_INTERVAL_S * 1000:.0f}ms"
         exporters = [f"http://127.0.0.1:{port}", switches]
         yield Clos(
-            built, frr_folder, stack.enter_context(servers.prometheus(folder, exporters, interval, monitoring.ALERTS))
+            built,
+            frr_folder,
+            stack.enter_context(servers.prometheus(folder, exporters, interval, monitoring.ALERTS)),
         )

@@ -20,10 +20,13 @@ def testbed(crew: Crew, folder: Path) -> Iterator[Testbed]:
     with clos(folder) as built:
         (folder / "fabric.json").write_text(json.dumps(fabric_file(), indent=2))
         (folder / "connectors.json").write_text(json.dumps(connectors(built), indent=2))
+        fabric = crew.import_fabric(fabric_file())
         for name, settings in connectors(built).items():
-            crew.admin.post("connectors/", name=name, driver="command", settings=settings)
+            crew.admin.post(
+                "connectors/", name=name, driver="command", fabrics=[fabric], settings=settings
+            )
         plan = {
-            "fabric": crew.import_fabric(fabric_file()),
+            "fabric": fabric,
             "source": crew.admin.post("sources/", name="FRR lab", url=built.prometheus_url)["id"],
             **PLAN,
         }
@@ -84,9 +87,11 @@ SCENARIOS = {
         },
         "passed",
         lambda outcome: {
-            "the routes waited for a timer": outcome.after_onset_s("Routes converged") > KEEPALIVE_S,
+            "the routes waited for a timer": outcome.after_onset_s("Routes converged")
+            > KEEPALIVE_S,
             "time to stable exceeds route convergence": (
-                outcome.after_onset_s("Stable while degraded") > outcome.after_onset_s("Routes converged")
+                outcome.after_onset_s("Stable while degraded")
+                > outcome.after_onset_s("Routes converged")
             ),
         },
     ),
@@ -111,7 +116,8 @@ SCENARIOS = {
         {"targets": ["spine4"], "driver": "forgetful", "settle_timeout_s": 10},
         "failed",
         lambda outcome: {
-            "the ports were read back as up": [each["state"] for each in outcome.run["actions"]] == ["undone"],
+            "the ports were read back as up": [each["state"] for each in outcome.run["actions"]]
+            == ["undone"],
             "the routes were found missing": outcome.status_of("routing") == "not-back",
             "throughput stayed low": outcome.level("restored") < 0.85,
         },

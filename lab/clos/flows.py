@@ -33,7 +33,9 @@ def balanced_flows(network: Network) -> list[Flow]:
 
 def _one_port_a_range(network: Network, sender: End, leaf: End, receiver: End) -> list[int]:
     """Asks the leaf's kernel where it would hash each port, on a route with one made-up gateway for each range."""
-    gateways = " ".join(f"nexthop via 192.0.2.{number + 1} dev swp1 onlink" for number in range(HASH_RANGES))
+    gateways = " ".join(
+        f"nexthop via 192.0.2.{number + 1} dev swp1 onlink" for number in range(HASH_RANGES)
+    )
     packet = f"{receiver.address} from {sender.address} iif {leaf.port} ipproto tcp dport {LISTENING_PORT}"
     answers = network.ip(
         leaf.device,
@@ -42,7 +44,8 @@ def _one_port_a_range(network: Network, sender: End, leaf: End, receiver: End) -
         f"route delete {receiver.address}",
     )
     chosen = {
-        json.loads(answer)[0]["gateway"]: port for port, answer in zip(SOURCE_PORTS, answers.splitlines(), strict=True)
+        json.loads(answer)[0]["gateway"]: port
+        for port, answer in zip(SOURCE_PORTS, answers.splitlines(), strict=True)
     }
     if len(chosen) < HASH_RANGES:
         raise LabError("This kernel does not hash multipath routes by port.")

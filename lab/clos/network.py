@@ -34,20 +34,28 @@ class End(NamedTuple):
 
 def uplink(leaf: int, spine: int) -> tuple[End, End]:
     subnet = f"10.{spine}.{leaf}"
-    return End(f"leaf{leaf}", f"swp{spine}", f"{subnet}.2"), End(f"spine{spine}", f"swp{leaf}", f"{subnet}.1")
+    return End(f"leaf{leaf}", f"swp{spine}", f"{subnet}.2"), End(
+        f"spine{spine}", f"swp{leaf}", f"{subnet}.1"
+    )
 
 
 def host_link(number: int) -> tuple[End, End]:
-    return End(f"gpu{number}", "eth0", f"10.100.{number}.2"), End(f"leaf{number}", "swp9", f"10.100.{number}.1")
+    return End(f"gpu{number}", "eth0", f"10.100.{number}.2"), End(
+        f"leaf{number}", "swp9", f"10.100.{number}.1"
+    )
 
 
-UPLINKS = [uplink(leaf, spine) for leaf in range(1, len(LEAVES) + 1) for spine in range(1, len(SPINES) + 1)]
+UPLINKS = [
+    uplink(leaf, spine) for leaf in range(1, len(LEAVES) + 1) for spine in range(1, len(SPINES) + 1)
+]
 HOST_LINKS = [host_link(number) for number in range(1, len(HOSTS) + 1)]
 
 
 def ends_at(switch: str) -> list[tuple[End, End]]:
     """Its cables to other switches, each with its own end first."""
-    return [(near, far) for a, b in UPLINKS for near, far in ((a, b), (b, a)) if near.device == switch]
+    return [
+        (near, far) for a, b in UPLINKS for near, far in ((a, b), (b, a)) if near.device == switch
+    ]
 
 
 class Network(NamedTuple):
@@ -57,7 +65,16 @@ class Network(NamedTuple):
 
     def ip(self, device: str, *lines: str) -> str:
         batch = "".join(f"{line}\n" for line in lines)
-        return output_of("ip", "-netns", self.prefix + device, "-json", "-stats", "-batch", "-", input=batch)
+        return output_of(
+            "ip", "-netns", self.prefix + device, "-json", "-stats", "-batch", "-", input=batch
+        )
+
+    def shape(self, end: End, mbps: int, queue_ms: int = 500) -> None:
+        # The queue holds a whole round of traffic; loss would drown a fault in noise.
+        shaping = (
+            f"qdisc replace dev {end.port} root tbf rate {mbps}mbit burst 32k latency {queue_ms}ms"
+        )
+        output_of("tc", "-netns", self.prefix + end.device, *shaping.split())
 
     def inside(self, device: str) -> list[str]:
         """The arguments of `ip` that run a program on the device."""
@@ -75,31 +92,45 @@ def network() -> Iterator[Network]:
             stack.callback(output_of, "ip", "netns", "delete", built.prefix + device)
             built.ip(device, "link set lo up")
         for switch in (*SPINES, *LEAVES):
-            output_of("ip", *built.inside(switch), "sysctl", *(f"{key}={value}" for key, value in FORWARDING.items()))
+            output_of(
+                "ip",
+                *built.inside(switch),
+                "sysctl",
+                *(f"{key}={value}" for key, value in FORWARDING.items()),
+            )
         for ends in (*UPLINKS, *HOST_LINKS):
             _cable(built, *ends)
         for end in (end for ends in UPLINKS for end in ends):
-            # The queue holds a whole round of traffic; loss would drown a fault in noise.
-            shaping = f"qdisc add dev {end.port} root tbf rate {UPLINK_MBPS}mbit burst 32k latency 500ms"
-            output_of("tc", "-netns", built.prefix + end.device, *shaping.split())
+            built.shape(end, UPLINK_MBPS)
         for host, leaf in HOST_LINKS:
             built.ip(host.device, f"route add default via {leaf.address}")
         yield built
 
 
 def _cable(built: Network, near: End, far: End) -> None:
-    built.ip(near.device, f"link add {near.port} type veth peer name {far.port} netns {built.prefix}{far.device}")
+    built.ip(
+        near.device,
+        f"link add {near.port} type veth peer name {far.port} netns {built.prefix}{far.device}",
+    )
     for end in (near, far):
-        built.ip(end.device, f"address add {end.address}/24 dev {end.port}", f"link set {end.port} mtu {MTU} up")
+        built.ip(
+            end.device,
+            f"address add {end.address}/24 dev {end.port}",
+            f"link set {end.port} mtu {MTU} up",
+        )
 
 
 def fabric_file() -> dict[str, Any]:
     roles = {"spine": SPINES, "leaf": LEAVES, "compute": HOSTS}
-    cables = [(ends, UPLINK_MBPS) for ends in UPLINKS] + [(ends, HOST_LINK_MBPS) for ends in HOST_LINKS]
+    cables = [(ends, UPLINK_MBPS) for ends in UPLINKS] + [
+        (ends, HOST_LINK_MBPS) for ends in HOST_LINKS
+    ]
     return {
         "format": 1,
         "name": "frr-lab",
-        "devices": [{"name": name, "role": role} for role, names in roles.items() for name in names],
+        "devices": [
+            {"name": name, "role": role} for role, names in roles.items() for name in names
+        ],
         "links": [
             {"a": a.device, "a_port": a.port, "b": b.device, "b_port": b.port, "gbps": mbps / 1000}
             for (a, b), mbps in cables

@@ -13,7 +13,9 @@ from lab.processes import find_program, process, wait_for
 KEEPALIVE_S = 2
 HOLD_S = 6
 ALL_NEXT_HOPS = len(SPINES) * (len(LEAVES) - 1)
-AS_NUMBERS = dict.fromkeys(SPINES, 65000) | {leaf: 65001 + index for index, leaf in enumerate(LEAVES)}
+AS_NUMBERS = dict.fromkeys(SPINES, 65000) | {
+    leaf: 65001 + index for index, leaf in enumerate(LEAVES)
+}
 # With kernel next-hop groups, FRR 8.4 shows four paths after a link flap while the kernel keeps three.
 ZEBRA_CONFIG = "no zebra nexthop kernel enable\n"
 
@@ -30,14 +32,20 @@ def bgp_config(switch: str) -> str:
         lines.append(f"neighbor {peer.address} remote-as {AS_NUMBERS[peer.device]}")
         lines.append(f"neighbor {peer.address} timers connect 1")
     lines.append("address-family ipv4 unicast")
-    lines += [f"network {leaf.address.removesuffix('.1')}.0/24" for _, leaf in HOST_LINKS if leaf.device == switch]
+    lines += [
+        f"network {leaf.address.removesuffix('.1')}.0/24"
+        for _, leaf in HOST_LINKS
+        if leaf.device == switch
+    ]
     return "\n".join(lines) + "\n"
 
 
 def next_hops(network: Network, leaf: str) -> int:
     """Usable paths to the other leaves' hosts, as the kernel has them and not as FRR believes."""
     routes = json.loads(network.ip(leaf, "route show proto bgp"))
-    return sum("linkdown" not in hop["flags"] for route in routes for hop in route.get("nexthops", [route]))
+    return sum(
+        "linkdown" not in hop["flags"] for route in routes for hop in route.get("nexthops", [route])
+    )
 
 
 @contextmanager
@@ -61,6 +69,17 @@ def routers(network: Network, log: Path) -> Iterator[Path]:
 
 
 def _command(network: Network, switch: str, daemon: str, folder: Path) -> list[str]:
-    files = {"--config_file": f"{daemon}.conf", "--pid_file": f"{daemon}.pid", "--socket": "zserv", "--vty_socket": ""}
+    files = {
+        "--config_file": f"{daemon}.conf",
+        "--pid_file": f"{daemon}.pid",
+        "--socket": "zserv",
+        "--vty_socket": "",
+    }
     options = [f"{option}={folder / name}" for option, name in files.items()]
-    return [find_program("ip"), *network.inside(switch), find_program(daemon), "--vty_port=0", *options]
+    return [
+        find_program("ip"),
+        *network.inside(switch),
+        find_program(daemon),
+        "--vty_port=0",
+        *options,
+    ]

@@ -1,4 +1,4 @@
-"""Kills and pauses at random, and restarts whatever is dead, as a service manager would."""
+"""Deals blows at random, and restarts whatever is dead, as a service manager would."""
 
 import random
 import signal
@@ -15,17 +15,18 @@ from lab.processes import Daemon
 # Longer than a lease, which lasts 15 s beyond the deadline of the call that it covers.
 PAUSE_S = 15 + CALL_DEADLINE_S + 3
 DOWN_S = (0.2, 3)
-# An action that the device sits on arrives after the run has given up on it, and read its undo back.
-LATE_BY_S = CALL_DEADLINE_S + 3
+FULL_FOR_S = 6
 AIMING_S = 20
 STARTING_S = 2
-GAP_S = (0, 4)
+GAP_S = (0, 3)
 # Counted in drills and not in time, so that a slow machine is not kept down for ever.
 DRILLS_A_DECK = 25
 
 
 class Blow(NamedTuple):
-    kind: Literal["kill", "pause", "delay"]
+    kind: Literal[
+        "kill", "pause", "fill the disk of", "delay", "queue", "refuse", "delay and refuse", "edit"
+    ]
     victim: str
 
     def __str__(self) -> str:
@@ -37,15 +38,32 @@ class Struck(NamedTuple):
     blow: Blow
 
 
-DELAY = Blow("delay", "an action")
+TRAPS = [
+    Blow("delay", "an action"),
+    Blow("queue", "an action"),
+    Blow("refuse", "an undo"),
+    Blow("delay and refuse", "an action's undo"),
+    Blow("edit", "a connector"),
+]
 
 
 def deck_for(names: list[str]) -> list[Blow]:
     """Every process is killed, and whatever takes leases is paused."""
     if names == ["web"]:
-        return [Blow("kill", "web"), Blow("kill", "web"), Blow("pause", "web"), DELAY]
+        return [
+            Blow("kill", "web"),
+            Blow("kill", "web"),
+            Blow("pause", "web"),
+            Blow("fill the disk of", "web"),
+            *TRAPS,
+        ]
     pauses = [Blow("pause", name) for name in ("safety worker", "reconciler")]
-    return [*(Blow("kill", name) for name in names), *pauses, DELAY]
+    return [
+        *(Blow("kill", name) for name in names),
+        *pauses,
+        Blow("fill the disk of", "PostgreSQL"),
+        *TRAPS,
+    ]
 
 
 class Chaos:
@@ -59,13 +77,13 @@ class Chaos:
         self._blows: list[threading.Thread] = []
         self._busy = {name: threading.Lock() for name in daemons}
         self._arrivals = {verb: threading.Event() for verb in ("probe", "apply", "undo")}
-        self._delays = threading.Semaphore(0)
+        self._traps = device.traps
         device.on_arrival = self._on_arrival
 
     @contextmanager
-    def raging(self, drills: int, started: Callable[[], int]) -> Iterator[None]:
+    def raging(self, drills: int, drills_a_deck: int, started: Callable[[], int]) -> Iterator[None]:
         """Deals whole decks of blows, until so many `drills` have `started`."""
-        dealer = threading.Thread(target=self._deal, args=[drills, started])
+        dealer = threading.Thread(target=self._deal, args=[drills, drills_a_deck, started])
         dealer.start()
         try:
             yield
@@ -88,10 +106,10 @@ class Chaos:
                     daemon.start()
                 self._busy[name].release()
 
-    def _deal(self, drills: int, started: Callable[[], int]) -> None:
-        for due in range(0, drills, DRILLS_A_DECK):
+    def _deal(self, drills: int, drills_a_deck: int, started: Callable[[], int]) -> None:
+        for due in range(0, drills, drills_a_deck):
             self._deal_a_deck()
-            while started() < min(due + DRILLS_A_DECK, drills):
+            while started() < min(due + drills_a_deck, drills):
                 if self._cancelled.wait(0.2):
                     return
         self.has_dealt_all.set()
@@ -110,8 +128,11 @@ class Chaos:
             self._landed.acquire()
 
     def _strike(self, blow: Blow, cue: str | None, after_cue_s: float, down_s: float) -> None:
-        if blow == DELAY:
-            self._delays.release()
+        if blow in TRAPS:
+            sprung = self._traps.arm(blow.kind)
+            while not (sprung.wait(0.2) or self._cancelled.is_set()):
+                pass
+            self.struck.append(Struck(time.time(), blow))
             self._landed.release()
             return
         daemon = self.daemons[blow.victim]
@@ -126,6 +147,10 @@ class Chaos:
                 daemon.send(signal.SIGSTOP)
                 self._cancelled.wait(PAUSE_S)
                 daemon.send(signal.SIGCONT)
+            elif blow.kind == "fill the disk of":
+                daemon.refuse_writes(True)
+                self._cancelled.wait(FULL_FOR_S)
+                daemon.refuse_writes(False)
             else:
                 daemon.kill()
                 self._cancelled.wait(down_s)
@@ -135,8 +160,5 @@ class Chaos:
 
     def _on_arrival(self, verb: str) -> None:
         self._arrivals[verb].set()
-        if verb == "apply" and self._delays.acquire(blocking=False):
-            self.struck.append(Struck(time.time(), DELAY))
-            time.sleep(LATE_BY_S)
         # A switch takes a moment, and a blow may fall within it.
         time.sleep(0.02)

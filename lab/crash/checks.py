@@ -22,7 +22,9 @@ def broken_at_the_device(faults: Sequence[Fault], runs: Mapping[int, Json]) -> I
 
 
 def lost_evidence(seen: Evidence, kept: Evidence, run: Json, drill: Json) -> Iterator[str]:
-    if events := [number for number, event in seen.events.items() if kept.events.get(number) != event]:
+    if events := [
+        number for number, event in seen.events.items() if kept.events.get(number) != event
+    ]:
         yield f"Run {seen.run} lost or changed the events {events}."
     if samples := seen.samples - kept.samples:
         yield f"Run {seen.run} lost {len(samples)} samples."
@@ -30,6 +32,8 @@ def lost_evidence(seen: Evidence, kept: Evidence, run: Json, drill: Json) -> Ite
         yield f"Run {seen.run} accepted an abort, and is {run['state']}."
     if (ends := sum(event["action"] == "run.finished" for event in kept.events.values())) != 1:
         yield f"Run {seen.run} ended {ends} times."
+    if drill["run"] != seen.run and run["actions"]:
+        yield f"Run {seen.run} acted, and its drill's verdict ignores it."
     if not drill["verdict"]:
         yield f"Run {seen.run} has no verdict."
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lab import servers
 from lab.client import Crew, Json, crew_of
-from lab.crash.device import Device, connector_settings
+from lab.crash.device import ROLLBACK_S, Device, connector_settings
 from lab.site import Site, running_site
 
 SPINES = 6
@@ -19,9 +19,18 @@ class Stage:
     site: Site
     crew: Crew
     device: Device
+    device_url: str
     source: int
     # Each hall is a fabric of its own, so that the gate lets their drills run side by side.
     fabrics: list[int]
+    connectors: list[int]
+
+    def state(self, hall: int) -> Json:
+        return self.crew.operator.get(f"fabrics/{self.fabrics[hall]}/state/")
+
+    def point_connector(self, hall: int, place: int | str) -> None:
+        settings = connector_settings(self.device_url, place)
+        self.crew.admin.patch(f"connectors/{self.connectors[hall]}/", settings=settings)
 
     def plan(self, hall: int, number: int) -> Json:
         return {
@@ -39,6 +48,7 @@ class Stage:
             "baseline_s": 2,
             "hold_s": 1,
             "observe_s": FAULT_LASTS_S,
+            "rollback_minutes": ROLLBACK_S / 60,
         }
 
 
@@ -51,12 +61,19 @@ def stage(folder: Path, set_up: str, halls: int) -> Iterator[Stage]:
         servers.prometheus(folder, [device_url], "500ms") as prometheus_url,
         crew_of(site) as crew,
     ):
-        for hall in range(halls):
-            settings = connector_settings(device_url, hall)
-            crew.admin.post("connectors/", name=f"hall-{hall}", driver="http", settings=settings)
-        source = crew.admin.post("sources/", name="Prometheus", url=prometheus_url)["id"]
         fabrics = [crew.import_fabric(_hall(), f"hall-{hall}") for hall in range(halls)]
-        yield Stage(site, crew, device, source, fabrics)
+        connectors = []
+        for hall, fabric in enumerate(fabrics):
+            settings = connector_settings(device_url, hall)
+            values = {
+                "name": f"hall-{hall}",
+                "driver": "http",
+                "fabrics": [fabric],
+                "settings": settings,
+            }
+            connectors.append(crew.admin.post("connectors/", **values)["id"])
+        source = crew.admin.post("sources/", name="Prometheus", url=prometheus_url)["id"]
+        yield Stage(site, crew, device, device_url, source, fabrics, connectors)
 
 
 def _hall() -> Json:
@@ -66,6 +83,8 @@ def _hall() -> Json:
     return {
         "format": 1,
         "name": "hall",
-        "devices": [{"name": name, "role": role} for role, names in roles.items() for name in names],
+        "devices": [
+            {"name": name, "role": role} for role, names in roles.items() for name in names
+        ],
         "links": [{"a": a, "a_port": b, "b": b, "b_port": a, "gbps": 400} for a, b in cables],
     }

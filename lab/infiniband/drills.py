@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from drills.runbooks.drivers.command.presets import INFINIBAND_READINGS, PRESETS
+from drills.runbooks.drivers.command.presets import INFINIBAND_READINGS
 from lab import servers
 from lab.client import Crew, Json
 from lab.infiniband import monitoring
@@ -26,9 +26,16 @@ def testbed(crew: Crew, folder: Path) -> Iterator[Testbed]:
                 folder, [exporter], f"{monitoring.SCRAPE_INTERVAL_S}s", monitoring.ALERTS
             ) as prometheus_url,
         ):
-            crew.admin.post("connectors/", name="ibsim", driver="command", settings=_connector(built))
+            fabric = _import_fabric(crew, capture)
+            crew.admin.post(
+                "connectors/",
+                name="ibsim",
+                driver="command",
+                fabrics=[fabric],
+                settings=connector(built),
+            )
             plan = {
-                "fabric": _import_fabric(crew, capture),
+                "fabric": fabric,
                 "source": crew.admin.post("sources/", name="ibsim lab", url=prometheus_url)["id"],
                 **PLAN,
             }
@@ -36,23 +43,36 @@ def testbed(crew: Crew, folder: Path) -> Iterator[Testbed]:
 
 
 def _import_fabric(crew: Crew, capture: str) -> int:
-    fabric = crew.operator.upload("fabrics/", "ibnetdiscover.txt", capture, name="ibsim-lab")["id"]
+    fabric = crew.operator.upload(
+        "fabrics/", "ibnetdiscover.txt", capture, name="ibsim-lab", routing="static"
+    )["id"]
     managers = {"name": "subnet-manager", "instances": [{"device": host} for host in MANAGERS]}
-    crew.operator.upload(f"fabrics/{fabric}/overlays/", "managers.json", json.dumps({"services": [managers]}))
+    crew.operator.upload(
+        f"fabrics/{fabric}/overlays/", "managers.json", json.dumps({"services": [managers]})
+    )
     return fabric
 
 
-def _connector(built: Subnet) -> Json:
+def connector(built: Subnet) -> Json:
     def on_host(recipe: Json, part: str) -> Json:
         return {**recipe, part: [*built.on(HOSTS[0]), *recipe[part]]}
 
     def at_console(verb: str) -> list[str]:
-        return ["sh", "-c", f'echo "{verb} \\"$1\\"[$2]" > "$0"', str(built.console), "{device}", "{port}"]
+        return [
+            "sh",
+            "-c",
+            f'echo "{verb} \\"$1\\"[$2]" > "$0"',
+            str(built.console),
+            "{device}",
+            "{port}",
+        ]
 
     operations = {
         # On ibsim, `ibportstate disable` succeeds and nothing reroutes.
         "isolate": {
-            **on_host(PRESETS["ibportstate"]["operations"]["isolate"], "probe"),
+            "per": "port",
+            "kinds": ["link"],
+            "probe": [*built.on(HOSTS[0]), *INFINIBAND_READINGS["link-state"]["read"]],
             "apply": at_console("Unlink"),
             "undo": at_console("ReLink"),
             "applied_if": r"^LinkState:\.+Down",
@@ -62,13 +82,22 @@ def _connector(built: Subnet) -> Json:
             "per": "device",
             "apply": built.manager_command("stop", "{device}"),
             "undo": built.manager_command("start", "{device}"),
-            "probe": ["sh", "-c", '"$@"; echo "status $?"', "sh", *built.manager_command("status", "{device}")],
+            "probe": [
+                "sh",
+                "-c",
+                '"$@"; echo "status $?"',
+                "sh",
+                *built.manager_command("status", "{device}"),
+            ],
             "applied_if": "^status [13]$",
             "absent_if": "^status 0$",
         },
         **{name: on_host(recipe, "read") for name, recipe in INFINIBAND_READINGS.items()},
     }
-    listing = {"read": [*built.on(HOSTS[0]), "iblinkinfo", "--line", "--switches-only"], "pattern": PORT_DOWN}
+    listing = {
+        "read": [*built.on(HOSTS[0]), "iblinkinfo", "--line", "--switches-only"],
+        "pattern": PORT_DOWN,
+    }
     return {"operations": operations, "ports_down": listing}
 
 
@@ -105,7 +134,7 @@ SCENARIOS = {
         },
     ),
     "ib-failover": Scenario(
-        "Subnet-manager failover",
+        "Subnet manager failover",
         {
             "targets": [MANAGERS[0]],
             "hypothesis": "No host can connect until the standby has taken over, and then all can.",

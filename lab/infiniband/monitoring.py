@@ -13,7 +13,10 @@ from lab.servers import http_server
 SCRAPE_INTERVAL_S = 1
 CONNECTABLE_PAIRS = "lab_connectable_pairs"
 ROUTED_PORTS = "lab_routed_ports"
-ALERTS = {"LinkDown": f"lab_active_links < {len(CABLES)}", "NoSubnetManager": "lab_subnet_masters == 0"}
+ALERTS = {
+    "LinkDown": f"lab_active_links < {len(CABLES)}",
+    "NoSubnetManager": "lab_subnet_masters == 0",
+}
 
 
 def port_guids(capture: str) -> dict[str, str]:
@@ -29,7 +32,10 @@ def trace(subnet: Subnet, source_guid: str, destination_guid: str) -> str:
 def routed_ports(subnet: Subnet) -> int:
     """The switch ports that a forwarding table sends something to."""
     tables = subnet.tool("dump_fts", "--no_dests").split("Unicast lids")
-    return sum(len(set(re.findall(r"^0x\w+ (\d+)", table, re.MULTILINE)) - {"000", "255"}) for table in tables)
+    return sum(
+        len(set(re.findall(r"^0x\w+ (\d+)", table, re.MULTILINE)) - {"000", "255"})
+        for table in tables
+    )
 
 
 def subnet_metrics(subnet: Subnet, guids: dict[str, str]) -> str:

@@ -37,8 +37,13 @@ def test_an_abort_is_carried_out_while_the_worker_stays_frozen(tmp_path):
     ):
         crew = staged.crew
         run = crew.start(crew.plan_drill({**staged.plan(0, 0), "observe_s": 600}))
-        wait_for(lambda: any(action["state"] == "applied" for action in crew.attend(run)["actions"]))
-        wait_for(lambda: freeze_in_a_transaction(staged.site.daemons["safety worker"], database), pause_s=0)
+        wait_for(
+            lambda: any(action["state"] == "applied" for action in crew.attend(run)["actions"])
+        )
+        wait_for(
+            lambda: freeze_in_a_transaction(staged.site.daemons["safety worker"], database),
+            pause_s=0,
+        )
 
         crew.operator.post(f"runs/{run}/abort/")
 

@@ -21,13 +21,20 @@ def one_address_for_each_view(tab):
 
 
 @pytest.mark.parametrize(
-    "options", [{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}], ids=["light", "dark phone"]
+    "options",
+    [{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}],
+    ids=["light", "dark phone"],
 )
 def test_no_page_has_a_serious_violation_or_is_wider_than_the_screen(demo_site, browse, options):
     tab, axe, problems = browse(demo_site, "admin", **options), Axe(), []
     pages = one_address_for_each_view(tab)
     assert len(pages) > 50 and any("/dashboard/link/?" in address for address in pages)
-    for address in [*pages, "/fabrics/1/whatif/?fail=spine01", "/fabrics/1/map/?pod=pod01", "/login/"]:
+    for address in [
+        *pages,
+        "/fabrics/1/whatif/?fail=spine01",
+        "/fabrics/1/map/?pod=pod01",
+        "/login/",
+    ]:
         tab.goto(address)
         tab.wait_for_function("() => !document.querySelector('.htmx-request')")
         found = axe.run(tab, options={"resultTypes": ["violations"]}).response["violations"]

@@ -25,6 +25,7 @@ def save_firmware_plan(author):
     author.get_by_text("Timing and stability").click()
     for label, value in PLAN.items():
         author.get_by_label(label, exact=True).fill(value)
+    author.get_by_label("Run it as").select_option("simulator")
     author.get_by_label("Class", exact=True).select_option("firmware")
     author.get_by_role("button", name="Save the plan").click()
 
@@ -35,6 +36,7 @@ def test_a_link_that_fails_between_waves_holds_the_next(demo_site, browse):
     author = browse(demo_site, "author")
     author.goto(f"/fabrics/{fabric}/")
     author.get_by_role("link", name="Plan a change").click()
+    author.get_by_role("link", name="write the whole plan yourself").click()
     save_firmware_plan(author)
     expect(author.locator("main")).to_contain_text("8 targets in 5 waves")
     author.get_by_role("button", name="Submit for approval").click()
@@ -44,7 +46,9 @@ def test_a_link_that_fails_between_waves_holds_the_next(demo_site, browse):
     approver.goto("/inbox/")
     approver.get_by_role("link", name="Firmware 3.14").click()
     expect(approver.get_by_role("link", name="Go to the approval")).to_be_in_viewport()
-    assert approver.locator(".table-responsive:has(.waves)").evaluate("box => box.scrollWidth <= box.clientWidth")
+    assert approver.locator(".table-responsive:has(.waves)").evaluate(
+        "box => box.scrollWidth <= box.clientWidth"
+    )
     approver.get_by_role("button", name="Approve version 1").click()
     expect(approver.locator("h1")).to_contain_text("approved")
 
@@ -68,5 +72,6 @@ def test_a_link_that_fails_between_waves_holds_the_next(demo_site, browse):
     author.get_by_role("link", name="See the result").click()
     expect(author.locator("main")).to_contain_text("8 of 8 targets done")
     author.get_by_role("link", name="Close", exact=True).click()
+    author.get_by_label("Outcome").select_option(index=1)
     author.get_by_role("button", name="Close change").click()
     expect(author.locator("h1")).to_contain_text("success")

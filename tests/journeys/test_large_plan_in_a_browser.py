@@ -13,7 +13,9 @@ def test_a_plan_saves_itself_and_its_gate_fills_in(production_site, browse):
     client = production_site.client("author")
     fabric = client.post("fabrics/", json={"content": world.as_file(hall).decode()}).json()["id"]
     author, statuses = browse(production_site, "author"), []
-    author.on("response", lambda reply: reply.request.method == "POST" and statuses.append(reply.status))
+    author.on(
+        "response", lambda reply: reply.request.method == "POST" and statuses.append(reply.status)
+    )
     author.goto(f"/changes/new/?fabric={fabric}")
     save_firmware_plan(author)
     expect(author.locator("main")).to_contain_text("32 targets in 5 waves")

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 def test_failures_are_clicked_and_waves_are_stepped_through(demo_site, browse):
     tab = browse(demo_site, "author")
     tab.goto("/fabrics/1/")
-    tab.get_by_role("link", name="Map", exact=True).click()
     verdict, out = tab.locator("#map-verdict"), tab.locator("button.failed")
+    tab.get_by_label("fails it in the model").check()
     tab.get_by_role("button", name="spine01").click()
     expect(verdict).to_contain_text("93.8%")
     expect(tab.get_by_role("button", name="spine01")).to_be_focused()
@@ -20,11 +20,17 @@ def test_failures_are_clicked_and_waves_are_stepped_through(demo_site, browse):
     expect(out).to_have_text(["✕ spine01"])
 
     tab.get_by_role("link", name="pod01").click()
-    tab.get_by_label("opens it").check()
     tab.get_by_role("button", name="gpu001").click()
-    expect(tab).to_have_url(re.compile(r"/map/\?fail=spine01&device=gpu001$"))
+    expect(tab).to_have_url(re.compile(r"/fabrics/1/\?fail=spine01&device=gpu001$"))
+    tab.get_by_label("fails it in the model").check()
     tab.get_by_role("table").get_by_role("button").first.click()
     expect(verdict).to_contain_text("1 host loses a port")
+
+    tab.get_by_label("Find a device or link").fill("SPINE07")
+    tab.keyboard.press("Enter")
+    expect(tab).to_have_url(re.compile(r"device=spine07$"))
+    tab.get_by_role("table").get_by_role("button").first.click()
+    expect(tab.get_by_role("link", name="Replace the cable or optic")).to_be_visible()
 
     tab.goto("/changes/")
     tab.get_by_role("link", name="Firmware 3.12 on every spine").click()

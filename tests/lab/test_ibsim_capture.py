@@ -36,7 +36,11 @@ class Simulator:
 
     def start(self, command, environment):
         process = subprocess.Popen(
-            command, cwd=self.folder, env=environment, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
+            command,
+            cwd=self.folder,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
         )
         self.stack.enter_context(process)
         self.stack.callback(process.kill)

@@ -18,7 +18,13 @@ def subnet(folder):
         yield running
 
 
-@pytest.mark.parametrize("name", drills.SCENARIOS)
+def test_the_failover_gets_the_verdict_that_it_deserves(tmp_path):
+    """On a subnet of its own: on ibsim, the handover afterwards can leave OpenSM hung."""
+    with product_on(drills, tmp_path) as running:
+        assert_as_expected(*running, drills.SCENARIOS["ib-failover"])
+
+
+@pytest.mark.parametrize("name", [name for name in drills.SCENARIOS if name != "ib-failover"])
 def test_the_drill_gets_the_verdict_that_it_deserves(subnet, name):
     assert_as_expected(*subnet, drills.SCENARIOS[name])
 

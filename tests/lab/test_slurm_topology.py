@@ -37,7 +37,10 @@ exit 1
 def shown_by_slurm(topology, nodes, folder):
     require_root()
     require("ip")
-    lines = "".join(f"NodeName={node} NodeAddr=127.0.0.1 Port={7000 + place}\n" for place, node in enumerate(nodes))
+    lines = "".join(
+        f"NodeName={node} NodeAddr=127.0.0.1 Port={7000 + place}\n"
+        for place, node in enumerate(nodes)
+    )
     (folder / "slurm.conf").write_text(lines + SETTINGS.format(folder=folder))
     (folder / "topology.conf").write_text(topology)
     command = [
@@ -52,15 +55,25 @@ def shown_by_slurm(topology, nodes, folder):
         require("slurmctld"),
         require("scontrol"),
     ]
-    environment = os.environ | {"SLURM_CONF": str(folder / "slurm.conf"), "PATH": os.environ["PATH"] + ":/usr/sbin"}
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=60)
+    environment = os.environ | {
+        "SLURM_CONF": str(folder / "slurm.conf"),
+        "PATH": os.environ["PATH"] + ":/usr/sbin",
+    }
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, timeout=60
+    )
     return done.stdout, (folder / "slurmctld.log").read_text()
 
 
 @pytest.fixture
 def fabric():
     lab = rail_lab(units=3)
-    text = lab.ibnetdiscover().replace("gpu01", "r1n1-ib").replace("gpu02", "r1n2-ib").replace("gpu03", "gpu3")
+    text = (
+        lab.ibnetdiscover()
+        .replace("gpu01", "r1n1-ib")
+        .replace("gpu02", "r1n2-ib")
+        .replace("gpu03", "gpu3")
+    )
     return read_text(text.replace('"leaf2-1"', '"MF0;big:MCS8500/L01/U1"')).fabric
 
 
@@ -69,10 +82,14 @@ def test_slurm_loads_the_tree_and_shows_it_back(fabric, tmp_path):
     shown, log = shown_by_slurm(topology, fabric.hosts, tmp_path)
     assert shown, log
     assert not [
-        line for line in log.splitlines() if "topology" in line.lower() and ("error" in line or "warn" in line.lower())
+        line
+        for line in log.splitlines()
+        if "topology" in line.lower() and ("error" in line or "warn" in line.lower())
     ]
     assert read_text(shown).fabric == read_text(topology).fabric
-    assert sorted(expand_hosts(shown.splitlines()[-1].split("Nodes=")[1].split()[0])) == sorted(fabric.hosts)
+    assert sorted(expand_hosts(shown.splitlines()[-1].split("Nodes=")[1].split()[0])) == sorted(
+        fabric.hosts
+    )
 
 
 def test_slurm_would_refuse_a_broken_tree(fabric, tmp_path):

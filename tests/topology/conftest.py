@@ -1,11 +1,11 @@
 import pytest
 
-from topology.services import leases
+from fabricops.server import due_work
 
 
 @pytest.fixture
 def woken(monkeypatch):
     """The messages that the reconciler sends."""
     sent = []
-    monkeypatch.setattr(leases, "publish", lambda *message: sent.append(message))
+    monkeypatch.setattr(due_work, "publish", lambda *message, queue: sent.append(message))
     return sent

@@ -12,11 +12,25 @@ from topology.services import faults, jobs
 class FaultSerializer(serializers.ModelSerializer):
     class Meta:
         model = Fault
-        fields = ["id", "fabric", "name", "gbps", "rate_unknown", "note", "origin", "opened_at", "cleared_at"]
+        fields = [
+            "id",
+            "fabric",
+            "name",
+            "gbps",
+            "rate_unknown",
+            "note",
+            "origin",
+            "seen_by",
+            "unmatched",
+            "opened_at",
+            "cleared_at",
+        ]
         validators: list[Any] = []
 
 
-class FaultViewSet(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class FaultViewSet(
+    mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
+):
     """What is known to be down or slow. Deleting a fault clears it, and keeps its record."""
 
     queryset = Fault.objects.all()
@@ -24,7 +38,9 @@ class FaultViewSet(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.R
     filterset_class = FaultFilter
 
     def perform_create(self, serializer: Any) -> None:
-        serializer.instance = faults.report_fault(actor_of(self.request), **serializer.validated_data)
+        serializer.instance = faults.report_fault(
+            actor_of(self.request), **serializer.validated_data
+        )
 
     def perform_destroy(self, instance: Fault) -> None:
         faults.clear_fault(actor_of(self.request), instance)
@@ -33,7 +49,15 @@ class FaultViewSet(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.R
 class JobSerializer(serializers.ModelSerializer):
     class Meta:
         model = Job
-        fields = ["id", "fabric", *JobForm.Meta.fields, "scheduler", "started_at", "ended_at"]
+        fields = [
+            "id",
+            "fabric",
+            *JobForm.Meta.fields,
+            "scheduler",
+            "started_at",
+            "ends_at",
+            "ended_at",
+        ]
         validators: list[Any] = []
 
 

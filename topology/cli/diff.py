@@ -16,11 +16,15 @@ from topology.core.drift import compare
 @column_option
 @strict_option
 @json_option
-def command(design: Path, actual: list[Path], columns: dict[str, str], strict: bool, as_json: bool) -> None:
+def command(
+    design: Path, actual: list[Path], columns: dict[str, str], strict: bool, as_json: bool
+) -> None:
     """Compare a fabric with its design: missing, added, moved, miscabled and slow links, and firmware."""
     planned, found = (read_files(files, None, (), columns) for files in ([design], actual))
     drift = compare(planned.fabric, found.fabric)
-    print_warnings([*(f"in the design: {warning}" for warning in planned.warnings), *found.warnings])
+    print_warnings(
+        [*(f"in the design: {warning}" for warning in planned.warnings), *found.warnings]
+    )
     if as_json:
         print_json(
             {
@@ -31,7 +35,10 @@ def command(design: Path, actual: list[Path], columns: dict[str, str], strict: b
             }
         )
     elif drift.differences:
-        rows = [(item.kind, item.name, item.design or "-", item.actual or "-") for item in drift.differences]
+        rows = [
+            (item.kind, item.name, item.design or "-", item.actual or "-")
+            for item in drift.differences
+        ]
         print_table(rows, ("Difference", "Name", "Design", "Actual"))
     else:
         click.echo("No differences.")

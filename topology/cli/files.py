@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
+from fabricops.common.errors import InputError
 from fabricops.common.units import format_share, parse_share
 from topology.cli.output import reserve_stdout
-from topology.core.formats import FORMATS, Reading, read_path
+from topology.core.fabric import STATED_ROUTINGS, Routing
+from topology.core.formats import FORMATS, Reading, read_capture
 from topology.core.formats.reading import file_content
 from topology.core.verdict import DEFAULT_FLOOR
 
@@ -19,10 +22,15 @@ FOUND_EXIT_CODE = 3
 
 
 def fabric_input(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add FILE..., --format, --overlay, --lenient and --column; the command gets `reading` in their place."""
+    """Add FILE..., --format, --overlay, --skip-unknown and --column; the command gets `reading` in their place."""
 
     @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
-    @click.option("--format", "format", type=click.Choice(list(FORMATS)), help="Default: recognised from the content.")
+    @click.option(
+        "--format",
+        "format",
+        type=click.Choice(list(FORMATS)),
+        help="Default: recognised from the content.",
+    )
     @click.option(
         "--overlay",
         "overlays",
@@ -30,7 +38,13 @@ def fabric_input(command: Callable[..., Any]) -> Callable[..., Any]:
         type=FILE,
         help="A partial fabric file or an inventory to add. Repeatable.",
     )
-    @click.option("--lenient", is_flag=True, help="Only warn of names in an overlay that match nothing.")
+    @click.option(
+        "--skip-unknown",
+        "--lenient",
+        "lenient",
+        is_flag=True,
+        help="Skip the names in an added file that match nothing.",
+    )
     @column_option
     @wraps(command)
     def with_reading(
@@ -43,9 +57,26 @@ def fabric_input(command: Callable[..., Any]) -> Callable[..., Any]:
         **options: Any,
     ) -> Any:
         reserve_stdout()
-        return command(*args, reading=read_files(files, format, overlays, columns, lenient), **options)
+        return command(
+            *args, reading=read_files(files, format, overlays, columns, lenient), **options
+        )
 
     return with_reading
+
+
+def routing_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add --routing, which changes the `reading`. It goes under `fabric_input`."""
+
+    @click.option(
+        "--routing", type=click.Choice(STATED_ROUTINGS), help="Default: what the file says."
+    )
+    @wraps(command)
+    def with_routing(*args: Any, reading: Reading, routing: Routing | None, **options: Any) -> Any:
+        if routing:
+            reading = replace(reading, fabric=replace(reading.fabric, routing=routing))
+        return command(*args, reading=reading, **options)
+
+    return with_routing
 
 
 def read_files(
@@ -55,26 +86,32 @@ def read_files(
     columns: Mapping[str, str],
     lenient: bool = False,
 ) -> Reading:
-    reading, *others = (read_path(path, format, columns=columns) for path in files)
-    if others:
-        from topology.core.formats.planes import merge_planes
-
-        reading = merge_planes([reading, *others])
+    reading = read_capture(
+        ((file_content(path), str(path)) for path in files), format, columns=columns
+    )
     if overlays:
-        from topology.core.overlay.carrying import OverlayFile, with_overlays
+        from topology.core.overlay.editor import UnmatchedError
+        from topology.core.overlay.reapplying import OverlayFile, with_overlays
 
         added = (OverlayFile(file_content(path), str(path), columns) for path in overlays)
-        reading = with_overlays(reading, added, lenient=lenient)
+        try:
+            reading = with_overlays(reading, added, lenient=False, skip_unknown=lenient)
+        except UnmatchedError as error:
+            raise InputError(f"{error} To leave them out, add --skip-unknown.") from None
     return reading
 
 
-def _columns(_context: click.Context, _option: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
+def _columns(
+    _context: click.Context, _option: click.Parameter, pairs: Sequence[str]
+) -> dict[str, str]:
     if any("=" not in pair for pair in pairs):
         raise click.BadParameter("write it as FIELD=HEADING, such as a='From switch'")
     return {field.strip(): heading for field, _, heading in (pair.partition("=") for pair in pairs)}
 
 
-strict_option = click.option("--strict", is_flag=True, help=f"Exit with {FOUND_EXIT_CODE} if anything is found.")
+strict_option = click.option(
+    "--strict", is_flag=True, help=f"Exit with {FOUND_EXIT_CODE} if anything is found."
+)
 column_option = click.option(
     "--column",
     "columns",

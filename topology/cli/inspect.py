@@ -28,14 +28,25 @@ def command(reading: Reading, as_json: bool) -> None:
         ("Switches", f"{summary['switches']:,}"),
         ("Links", f"{summary['links']:,} ({summary['switch_links']:,} between switches)"),
         ("Roles", ", ".join(f"{count:,} {role}" for role, count in summary["roles"].items())),
-        ("Rates, Gb/s", ", ".join(f"{rate['links']:,} × {format_gbps(rate['gbps'])}" for rate in summary["rates"])),
+        (
+            "Rates, Gb/s",
+            ", ".join(
+                f"{rate['links']:,} × {format_gbps(rate['gbps'])}" for rate in summary["rates"]
+            ),
+        ),
         ("Pods", len(summary["pods"])),
         ("Domains", ", ".join(f"{count:,} {kind}" for kind, count in summary["domains"].items())),
     ]
     print_table(row for row in rows if row[1])
-    skipped = [f"{line.source} line {line.number}: {line.text}".strip() for line in reading.skipped_lines]
+    skipped = [
+        f"{line.source} line {line.number}: {line.text}".strip() for line in reading.skipped_lines
+    ]
     if len(skipped) > MOST_LINES_SHOWN:
         skipped[MOST_LINES_SHOWN:] = ["... --json lists more"]
-    for title, lines in (("Inferred", reading.inferences), ("Warnings", reading.warnings), ("Not understood", skipped)):
+    for title, lines in (
+        ("Inferred", reading.inferences),
+        ("Warnings", reading.warnings),
+        ("Not understood", skipped),
+    ):
         if lines:
             click.echo("\n".join([f"\n{title}", *(f"  - {printable(line)}" for line in lines)]))

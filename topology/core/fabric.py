@@ -1,19 +1,36 @@
-"""A fabric: its devices, cables and domains. These types are the fabric file's schema."""
+"""A fabric: its devices, cables and domains.
 
+The structs are the fabric file's schema. Questions about its structure are put to `Topology.graph` and
+`Topology.needs_graph`, each built once and frozen.
+"""
+
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from itertools import chain
+from typing import Literal
 
 import msgspec
+import networkx as nx
 
-if TYPE_CHECKING:
-    import networkx as nx
+from topology.core import graphs
+from topology.core.refs import Ref, device_ref, domain_ref, link_ref
 
 Role = Literal["compute", "storage", "management", "leaf", "spine", "core"]
-Routing = Literal["ecmp", "adaptive"]
+Routing = Literal["ecmp", "adaptive", "static", "not-stated"]
+STATED_ROUTINGS: tuple[Routing, ...] = ("ecmp", "adaptive", "static")
+# InfiniBand whose routing nobody has stated is judged both as static and as adaptive.
+MAY_BE_STATIC: tuple[Routing, ...] = ("static", "not-stated")
+MAY_BE_ADAPTIVE: tuple[Routing, ...] = ("adaptive", "not-stated")
+# The engines of OpenSM whose tables can be foretold.
+RoutingEngine = Literal["minhop", "updn"]
 # By kind, the domains of which at least one must be up.
 Needs = dict[str, tuple[str, ...]]
 
 SWITCH_TIERS = {"leaf": 1, "spine": 2, "core": 3}
+
+
+def possible_routings(routing: Routing) -> tuple[Routing, ...]:
+    return ("static", "adaptive") if routing == "not-stated" else (routing,)
 
 
 class Device(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -24,14 +41,21 @@ class Device(msgspec.Struct, frozen=True, omit_defaults=True):
     gpus: int | None = None
     pod: str | None = None
     owner: str | None = None
+    aliases: tuple[str, ...] = ()
+    # What earlier captures called it.
+    former_names: tuple[str, ...] = ()
+    # For each other name of a port, the name that its link has.
+    port_aliases: dict[str, str] = {}
+    # Kinds of domain of which it is known to need none but those that it lists.
+    independent_of: tuple[str, ...] = ()
 
     @property
     def is_switch(self) -> bool:
         return self.role in SWITCH_TIERS
 
     @property
-    def failure_name(self) -> str:
-        return f"device:{self.name}"
+    def failure_name(self) -> Ref:
+        return device_ref(self.name)
 
 
 class Link(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -46,14 +70,23 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True):
     # The port GUID of an end that is an adapter: it outlasts the adapter's name.
     a_guid: str | None = None
     b_guid: str | None = None
+    # What both ends support, where the source says that the link runs under it.
+    could_be_gbps: float | None = None
+    could_be_lanes: int | None = None
 
     @property
-    def failure_name(self) -> str:
-        return f"link:{self.a}:{self.a_port}"
+    def failure_name(self) -> Ref:
+        return link_ref(self.a, self.a_port)
 
     @property
     def label(self) -> str:
         return f"{self.a}:{self.a_port} ↔ {self.b}:{self.b_port}"
+
+    def port_on(self, device: str) -> str:
+        return self.a_port if device == self.a else self.b_port
+
+    def peer_of(self, device: str) -> str:
+        return self.b if device == self.a else self.a
 
 
 class Domain(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -62,8 +95,8 @@ class Domain(msgspec.Struct, frozen=True, omit_defaults=True):
     needs: Needs = {}
 
     @property
-    def failure_name(self) -> str:
-        return f"{self.kind}:{self.name}"
+    def failure_name(self) -> Ref:
+        return domain_ref(self.kind, self.name)
 
 
 class Instance(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -78,7 +111,7 @@ class Service(msgspec.Struct, frozen=True):
     instances: tuple[Instance, ...]
 
 
-class Fabric(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
+class Topology(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
     name: str
     devices: tuple[Device, ...]
     links: tuple[Link, ...]
@@ -86,6 +119,8 @@ class Fabric(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
     services: tuple[Service, ...] = ()
     routing: Routing = "ecmp"
     detours: bool | None = None
+    # Under static routing, the engine that runs, with its default settings. If None, it may be `ftree` as well.
+    routing_engine: RoutingEngine | None = None
 
     @cached_property
     def devices_by_name(self) -> dict[str, Device]:
@@ -103,11 +138,43 @@ class Fabric(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
         return self.detours
 
     @cached_property
-    def graph(self) -> "nx.MultiGraph":
-        """One node a device and one edge a cable, keyed by its index in `links`. It cannot be changed."""
-        import networkx as nx
+    def graph(self) -> nx.MultiGraph:
+        """A node for each device, with its `role`; an edge for each cable, keyed by its index in `links`."""
+        roles = {device.name: {"role": device.role} for device in self.devices}
+        return graphs.cable_graph(roles, enumerate(self.links))
 
-        graph = nx.MultiGraph(name=self.name)
-        graph.add_nodes_from((device.name, {"role": device.role}) for device in self.devices)
-        graph.add_edges_from((link.a, link.b, index, {"gbps": link.gbps}) for index, link in enumerate(self.links))
-        return nx.freeze(graph)
+    @cached_property
+    def switch_graph(self) -> nx.Graph:
+        """The part of `graph` that forwards: the switches, with one edge for each pair that is cabled together."""
+        return graphs.graph_among(
+            self.graph, (device.name for device in self.devices if device.is_switch)
+        )
+
+    @cached_property
+    def needs_graph(self) -> nx.DiGraph:
+        """By reference, every domain and all that needs one. An edge runs from a part to a domain that it needs."""
+        devices = [device for device in self.devices if device.needs]
+        links = [link for link in self.links if link.needs]
+        return graphs.needs_graph([*devices, *links, *self.domains])
+
+    def ports_of(self, device: str) -> Mapping[str, int]:
+        """Each cabled port of a device, with the index of its link."""
+        if device in self._ports:
+            return self._ports[device]
+        ports = {}
+        for index in sorted(chain.from_iterable(self.graph[device].values())):
+            link = self.links[index]
+            if link.a == device:
+                ports[link.a_port] = index
+            if link.b == device:
+                ports[link.b_port] = index
+        self._ports[device] = ports
+        return ports
+
+    def cables_of(self, device: str) -> list[Link]:
+        return [self.links[index] for index in dict.fromkeys(self.ports_of(device).values())]
+
+    @cached_property
+    def _ports(self) -> dict[str, Mapping[str, int]]:
+        """Filled as devices are asked for: a dashboard asks once for each series that it reads."""
+        return {}

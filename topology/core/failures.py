@@ -1,14 +1,96 @@
 """Names of failures, and the one rule that says what goes down with them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from difflib import get_close_matches
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
 
 from fabricops.common.errors import InputError
-from topology.core.fabric import Device, Domain, Fabric, Link
+from topology.core import refs
+from topology.core.fabric import Device, Topology
+from topology.core.groups import grouped
+from topology.core.refs import domain_ref
+
+NVLINK = "nvlink"
+# On such machines Slurm's blocks stand for the domains. A block does not prove that NVLink joins its hosts.
+KINDS = (NVLINK, "block")
+
+
+# Switch chips that are rebooted or pulled together.
+
+
+class Box(NamedTuple):
+    """Failure names."""
+
+    domain: str
+    chips: tuple[str, ...]
+
+
+def boxes_of(fabric: Topology) -> dict[str, Box]:
+    """By a chip's failure name, its line card, or its chassis if that is one switch of several chips.
+
+    A chassis whose chips are cabled to each other is a director, of which a card can be pulled alone.
+    """
+    housed = [device for device in fabric.devices if device.is_switch and _housing(device)]
+    boxes: dict[str, Box] = {}
+    for chips in grouped(housed, _housing):
+        names = {chip.name for chip in chips}
+        is_director = "line-card" not in chips[0].needs and any(
+            names & set(fabric.graph[name]) for name in names
+        )
+        if len(chips) > 1 and not is_director:
+            box = Box(_housing(chips[0]), tuple(chip.failure_name for chip in chips))
+            boxes |= dict.fromkeys(box.chips, box)
+    return boxes
+
+
+def whole_boxes(boxes: dict[str, Box], names: Iterable[str]) -> list[str]:
+    """The names, each followed by the other chips of its box."""
+    return list(
+        dict.fromkeys(
+            chip for name in names for chip in (name, *(boxes[name].chips if name in boxes else ()))
+        )
+    )
+
+
+def _housing(device: Device) -> str:
+    kind = "line-card" if "line-card" in device.needs else "chassis"
+    names = device.needs.get(kind, ())
+    return domain_ref(kind, names[0]) if len(names) == 1 else ""
+
+
+# NVLink domains: hosts whose GPUs are joined to each other outside the fabric, as in an NVL72 rack.
+
+
+class NvlinkDomains:
+    def __init__(self, fabric: Topology) -> None:
+        members, domains = defaultdict(set), defaultdict(set)
+        for host in map(fabric.devices_by_name.__getitem__, fabric.hosts):
+            for domain in (
+                refs.domain_ref(kind, name) for kind in KINDS for name in host.needs.get(kind, ())
+            ):
+                members[domain].add(host.name)
+                domains[host.name].add(domain)
+        self.hosts_of: dict[str, frozenset[str]] = {
+            domain: frozenset(hosts) for domain, hosts in members.items()
+        }
+        self._domains = dict(domains)
+
+    def of(self, hosts: Iterable[str]) -> list[str]:
+        """The failure names of the domains that hold any of the hosts."""
+        return sorted({domain for host in hosts for domain in self._domains.get(host, ())})
+
+    def whole(self, hosts: Collection[str]) -> frozenset[str]:
+        """The hosts, and all that share a domain with one."""
+        return frozenset(hosts).union(*(self.hosts_of[domain] for domain in self.of(hosts)))
+
+    def joins(self, hosts: Collection[str]) -> bool:
+        """Whether one domain is known to carry all traffic among the hosts."""
+        domains = (domain for domain in self.of(hosts) if refs.kind_of(domain) == NVLINK)
+        return any(self.hosts_of[domain].issuperset(hosts) for domain in domains)
 
 
 class Scenario(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -31,7 +113,7 @@ INTACT = Scenario()
 
 
 class Down(NamedTuple):
-    """What is down: device names, indexes into `Fabric.links` (a dead device's cables too), and `KIND:NAME`s."""
+    """What is down: device names, indexes into `Topology.links` (a dead device's cables too), and `KIND:NAME`s."""
 
     devices: frozenset[str]
     links: frozenset[int]
@@ -39,61 +121,76 @@ class Down(NamedTuple):
 
 
 class FailureIndex:
-    """Every failure that a fabric can have."""
+    """Every failure that a fabric can have. Its tables are views of the fabric's graphs, made for fast look-ups."""
 
-    def __init__(self, fabric: Fabric) -> None:
+    def __init__(self, fabric: Topology) -> None:
         self.fabric = fabric
+        self.link_names = [link.failure_name for link in fabric.links]
         self.link_indexes: dict[str, int] = {}
-        self.links_of: dict[str, list[int]] = {device.name: [] for device in fabric.devices}
         for index, link in enumerate(fabric.links):
-            self.link_indexes[link.failure_name] = self.link_indexes[f"link:{link.b}:{link.b_port}"] = index
-            self.links_of[link.a].append(index)
-            self.links_of[link.b].append(index)
+            self.link_indexes[self.link_names[index]] = index
+            self.link_indexes[refs.link_ref(link.b, link.b_port)] = index
+        self.links_of: dict[str, list[int]] = {
+            device: sorted(chain.from_iterable(peers.values()))
+            for device, peers in fabric.graph.adjacency()
+        }
         # For each domain, who needs it and the alternatives that they have for its kind.
-        self.dependants: dict[str, list[tuple[str, frozenset[str]]]] = defaultdict(list)
-        parts: list[Device | Link | Domain] = [*fabric.devices, *fabric.links, *fabric.domains]
-        for part in parts:
-            for kind, names in part.needs.items():
-                alternatives = frozenset(f"{kind}:{name}" for name in names)
-                for domain in alternatives:
-                    self.dependants[domain].append((part.failure_name, alternatives))
-        self.domains = frozenset({*self.dependants, *(domain.failure_name for domain in fabric.domains)})
+        self.dependants: dict[str, list[tuple[str, frozenset[str]]]] = {}
+        for part, domain, alternatives in fabric.needs_graph.edges(data="alternatives"):
+            self.dependants.setdefault(domain, []).append((part, alternatives))
+        self.domains: frozenset[str] = frozenset(
+            {*self.dependants, *(each.failure_name for each in fabric.domains)}
+        )
+
+    @cached_property
+    def boxes(self) -> dict[str, Box]:
+        return boxes_of(self.fabric)
+
+    @cached_property
+    def nvlink(self) -> NvlinkDomains:
+        return NvlinkDomains(self.fabric)
 
     def names(self) -> list[str]:
         """Every switch, link and named domain: what a sweep fails, one at a time."""
         switches = [device.failure_name for device in self.fabric.devices if device.is_switch]
-        return [*switches, *(link.failure_name for link in self.fabric.links), *sorted(self.domains)]
+        return [*switches, *self.link_names, *sorted(self.domains)]
 
     def __contains__(self, name: str) -> bool:
-        if name.startswith("device:"):
-            return name.removeprefix("device:") in self.links_of
+        if refs.is_device(name):
+            return refs.name_of(name) in self.links_of
         return name in self.link_indexes or name in self.domains
 
     def canonical(self, name: str) -> str:
         """The one name of a failure; a link has the name of its `a` end."""
         if name not in self:
-            raise InputError(f"{self.fabric.name} has no '{name}'. {self._hint(name)}")
-        return self.fabric.links[self.link_indexes[name]].failure_name if name in self.link_indexes else name
-
-    def slow_rates(self, texts: Iterable[str]) -> dict[str, float | None]:
-        """Read each `link:DEVICE:PORT=GBPS`. A link that is named twice keeps the lower rate."""
-        rates: dict[str, float] = {}
-        for text in texts:
-            name, _, rate = text.rpartition("=")
-            try:
-                gbps = float(rate if name else "")
-            except ValueError:
-                raise InputError(f"'{text}' is not a slow link; write it as link:DEVICE:PORT=GBPS") from None
-            name = self.canonical(name.strip())
-            rates[name] = min(gbps, rates.get(name, gbps))
-        return dict(rates)
+            raise InputError(f"{self.fabric.name} has no '{name}'.")
+        return self.link_names[self.link_indexes[name]] if name in self.link_indexes else name
 
     def kind_of(self, name: str) -> str:
         """A device's role, `link`, or a domain's kind."""
-        kind, _, rest = name.partition(":")
-        return self.fabric.devices_by_name[rest].role if kind == "device" else kind
+        if refs.is_device(name):
+            return self.fabric.devices_by_name[refs.name_of(name)].role
+        return refs.kind_of(name)
+
+    def is_slower(self, link: str, gbps: float) -> bool:
+        """A fault must never add capacity."""
+        designed = self.fabric.links[self.link_indexes[link]].gbps
+        return designed is None or gbps < designed
+
+    def among(self, parts: Iterable[str], failed: Iterable[str]) -> set[str]:
+        """Those of the parts that go down with these failures."""
+        down = self.down(failed)
+        names = {*map(refs.device_ref, down.devices), *down.domains}
+        return {
+            part for part in parts if part in names or self.link_indexes.get(part) in down.links
+        }
 
     def down(self, failed: Iterable[str]) -> Down:
+        devices, links, domains = self.down_in_themselves(failed)
+        return Down(devices, links.union(*(self.links_of[device] for device in devices)), domains)
+
+    def down_in_themselves(self, failed: Iterable[str]) -> Down:
+        """Without the cables that are down only because a device at their end is."""
         down = {self.canonical(name) for name in failed}
         pending = list(down)
         while pending:
@@ -101,15 +198,6 @@ class FailureIndex:
                 if dependant not in down and alternatives <= down:
                     down.add(dependant)
                     pending.append(dependant)
-        devices = frozenset(name.removeprefix("device:") for name in down if name.startswith("device:"))
+        devices = frozenset(refs.devices_in(down))
         links = {self.link_indexes[name] for name in down if name in self.link_indexes}
-        links.update(index for device in devices for index in self.links_of[device])
         return Down(devices, frozenset(links), frozenset(down & self.domains))
-
-    def _hint(self, name: str) -> str:
-        if f"device:{name}" in self:
-            return f"Did you mean device:{name}?"
-        candidates = [*(device.failure_name for device in self.fabric.devices), *self.domains]
-        if not name.startswith("link:") and (close := get_close_matches(name[:200], candidates, n=1, cutoff=0.8)):
-            return f"Did you mean {close[0]}?"
-        return "Failures are named device:NAME, link:DEVICE:PORT or KIND:NAME."

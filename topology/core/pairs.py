@@ -11,9 +11,9 @@ import msgspec
 from topology.core.capacity.engine import Engine
 from topology.core.failures import INTACT
 from topology.core.figures import Figures
-from topology.core.findings.redundancy import Redundancy
+from topology.core.findings import Redundancy
 from topology.core.groups import grouped, interleaved
-from topology.core.safety.budget import evaluation_budget
+from topology.core.safety.reserve import evaluation_budget
 from topology.core.verdict import DEFAULT_FLOOR, WORST_FIRST, Impact, judge
 
 Names = tuple[str, str]
@@ -63,18 +63,27 @@ def worst_pairs(
     alone = {name: judged(figures) for name, figures in singles.items()}
     pairs = [
         Pair(names, judged(figures), (alone[names[0]], alone[names[1]]), alike=0)
-        for names, figures in _evaluated(engine, islice(_Likely(engine, alone).pairs(), budget), seconds)
+        for names, figures in _evaluated(
+            engine, islice(_Likely(engine, alone).pairs(), budget), seconds
+        )
     ]
     harmful = [pair for pair in pairs if _harm(pair.impact) < min(map(_harm, pair.alone))]
     harmful.sort(key=lambda pair: (_harm(pair.impact), pair.failures))
     kind_of = engine.failures.kind_of
-    groups = grouped(harmful, lambda pair: (*sorted(map(kind_of, pair.failures)), _harm(pair.impact), _hidden(pair)))
+    groups = grouped(
+        harmful,
+        lambda pair: (*sorted(map(kind_of, pair.failures)), _harm(pair.impact), _hidden(pair)),
+    )
     distinct = [msgspec.structs.replace(group[0], alike=len(group) - 1) for group in groups]
     hidden = tuple(filter(_hidden, distinct))
-    return PairSearch(tuple(distinct[:most]), hidden[:most], len(pairs), possible, len(pairs) == possible)
+    return PairSearch(
+        tuple(distinct[:most]), hidden[:most], len(pairs), possible, len(pairs) == possible
+    )
 
 
-def _evaluated(engine: Engine, pairs: Iterable[Names], seconds: float) -> Iterator[tuple[Names, Figures]]:
+def _evaluated(
+    engine: Engine, pairs: Iterable[Names], seconds: float
+) -> Iterator[tuple[Names, Figures]]:
     deadline = time.monotonic() + seconds
     for names in pairs:
         yield names, engine.evaluate(INTACT.failing(names))
@@ -88,7 +97,9 @@ def _harm(impact: Impact) -> tuple[float, ...]:
 
 def _hidden(pair: Pair) -> bool:
     rank = WORST_FIRST.index
-    return pair.impact.verdict != "degraded" and rank(pair.impact.verdict) < min(rank(x.verdict) for x in pair.alone)
+    return pair.impact.verdict != "degraded" and rank(pair.impact.verdict) < min(
+        rank(x.verdict) for x in pair.alone
+    )
 
 
 class _Likely:
@@ -104,8 +115,12 @@ class _Likely:
         self.sets_hit: dict[str, list[RedundantSet]] = {}
         for name in self.names:
             down = self.failures.down([name])
-            taken: list[tuple[RedundantSet, Set[Hashable]]] = [*sorted(self.redundancy.uplinks_taken(down).items())]
-            taken += sorted(self.redundancy.feeds_taken(down).items(), key=lambda entry: sorted(entry[0]))
+            taken: list[tuple[RedundantSet, Set[Hashable]]] = [
+                *sorted(self.redundancy.uplinks_taken(down).items())
+            ]
+            taken += sorted(
+                self.redundancy.feeds_taken(down).items(), key=lambda entry: sorted(entry[0])
+            )
             self.sets_hit[name] = [key for key, _ in taken]
             for key, members in taken:
                 self.takers[key][name] = members
@@ -114,10 +129,18 @@ class _Likely:
         # The worst of each kind comes before the second worst of any.
         by_look = grouped(self.names, self.look.get)
         looks = interleaved(grouped(by_look, lambda group: self.look[group[0]][0]))
-        mixed = chain.from_iterable(zip(self._neighbours(looks), self._strangers(looks), strict=False))
-        everything = ((first, second) for index, second in enumerate(self.names) for first in self.names[:index])
+        mixed = chain.from_iterable(
+            zip(self._neighbours(looks), self._strangers(looks), strict=False)
+        )
+        everything = (
+            (first, second)
+            for index, second in enumerate(self.names)
+            for first in self.names[:index]
+        )
         seen = set()
-        for first, second in chain(self._by_turns(self._completing()), mixed, self._neighbours(looks), everything):
+        for first, second in chain(
+            self._by_turns(self._completing()), mixed, self._neighbours(looks), everything
+        ):
             if first != second and frozenset((first, second)) not in seen:
                 seen.add(frozenset((first, second)))
                 yield first, second
@@ -129,7 +152,11 @@ class _Likely:
             partly = {name: members for name, members in takers.items() if len(members) < size}
             for first, members in partly.items():
                 if 2 * len(members) >= size:
-                    yield from ((first, second) for second, rest in partly.items() if len({*members, *rest}) == size)
+                    yield from (
+                        (first, second)
+                        for second, rest in partly.items()
+                        if len({*members, *rest}) == size
+                    )
 
     def _neighbours(self, looks: list[list[str]]) -> Iterator[Names]:
         """Pairs that take from the same set, so that their losses add up."""

@@ -9,13 +9,14 @@ import msgspec
 
 from fabricops.common.errors import InputError
 from fabricops.common.units import format_share
+from topology.core import refs
 from topology.core.capacity.engine import Engine
+from topology.core.capacity.sharing import Collective, Pattern
 from topology.core.failures import INTACT, Scenario
 from topology.core.groups import grouped, interleaved
-from topology.core.jobs import Pattern, collective_rate_gbps
-from topology.core.safety.budget import evaluation_budget
-from topology.core.safety.likeness import Likeness
-from topology.core.safety.reserve import reserve_names
+from topology.core.jobs import collective_rates
+from topology.core.safety.equivalence import Equivalence
+from topology.core.safety.reserve import evaluation_budget, reserve_names
 from topology.core.verdict import is_under
 from topology.core.wording import counted, listed
 
@@ -56,9 +57,11 @@ def placement_rules(
     failure of it. `keep` is a share of the job's bandwidth under the present faults.
     """
     if nodes < 2 or not 0 <= keep <= 1:
-        raise InputError("A placement is for at least 2 nodes, and keeps a share between 0% and 100%.")
+        raise InputError(
+            "A placement is for at least 2 nodes, and keeps a share between 0% and 100%."
+        )
     placer = _Placer(engine, nodes, against, pattern, keep, present)
-    what = listed(placer.names) if ":" in against else f"any one {against}"
+    what = listed(placer.names) if placer.is_named else f"any one {against}"
     rules = []
     for level, groups in placer.levels():
         judged = tuple(placer.judge(hosts, around, len(groups)) for hosts, around in groups)
@@ -68,13 +71,29 @@ def placement_rules(
 
 class _Placer:
     def __init__(
-        self, engine: Engine, nodes: int, against: str, pattern: Pattern, keep: float, present: Scenario
+        self,
+        engine: Engine,
+        nodes: int,
+        against: str,
+        pattern: Pattern,
+        keep: float,
+        present: Scenario,
     ) -> None:
-        self.engine, self.nodes, self.pattern, self.keep, self.present = engine, nodes, pattern, keep, present
+        self.engine, self.nodes, self.pattern, self.keep, self.present = (
+            engine,
+            nodes,
+            pattern,
+            keep,
+            present,
+        )
         failures, links = engine.failures, engine.fabric.links
-        self.names = [failures.canonical(against)] if ":" in against else reserve_names(failures, against)
-        self.likeness = Likeness(failures, present)
-        unusable = engine.affected_hosts(present.failing(self.names) if ":" in against else present)
+        # One failure by its reference, and not a role or a kind.
+        self.is_named = bool(refs.name_of(against))
+        self.names = (
+            [failures.canonical(against)] if self.is_named else reserve_names(failures, against)
+        )
+        self.likeness = Equivalence(failures, present)
+        unusable = engine.affected_hosts(present.failing(self.names) if self.is_named else present)
         self.usable = set(engine.fabric.hosts) - unusable.lost - unusable.degraded - present.emptied
         # For each device, the failures that take cables from it, once for each cable.
         self.hit_by: dict[str, list[str]] = {device.name: [] for device in engine.fabric.devices}
@@ -82,7 +101,9 @@ class _Placer:
             for index in failures.down([*present.failed, name]).links - self.likeness.down.links:
                 self.hit_by[links[index].a].append(name)
                 self.hit_by[links[index].b].append(name)
-        self.leaves_of = {host: frozenset(far for _, far, _ in self.likeness.cables(host)) for host in self.usable}
+        self.leaves_of = {
+            host: frozenset(far for _, far, _ in self.likeness.cables(host)) for host in self.usable
+        }
 
     def levels(self) -> Iterator[tuple[Level, list[tuple[list[str], set[str]]]]]:
         """Each group's hosts, with the devices that its own traffic crosses."""
@@ -99,7 +120,8 @@ class _Placer:
                 yield level, groups
 
     def judge(self, hosts: list[str], around: set[str], groups: int) -> HostGroup:
-        if killer := next((name for host in hosts for name in self.hit_by[host]), None):
+        killer = next((name for host in hosts for name in self.hit_by[host]), None)
+        if killer:
             return HostGroup(tuple(hosts), False, 0.0, killer, proven=True)
         units = grouped(hosts, self.leaves_of.get)
         if len(units) == 1:
@@ -107,19 +129,33 @@ class _Placer:
             return HostGroup(tuple(hosts), True, 1.0, None, proven=True)
         hits = Counter(chain.from_iterable(self.hit_by[device] for device in sorted(around)))
         ranked = [name for name, _ in hits.most_common()] or self.names
-        affordable = max(1, min(MOST_FAILURES_TRIED, evaluation_budget(self.engine) // (16 * groups)))
+        affordable = max(
+            1, min(MOST_FAILURES_TRIED, evaluation_budget(self.engine) // (16 * groups))
+        )
         tried = [twins[0] for twins in grouped(ranked, self.likeness.twin)[:affordable]]
         # Spread over all the leaves, and packed under few: which of them loads the uplinks more depends on the pattern.
-        placements = dict.fromkeys(tuple(order[: self.nodes]) for order in (interleaved(units), [*chain(*units)]))
-        shares = [(share, name) for placed in placements for name, share in self._shares(placed, tried)]
+        placements = dict.fromkeys(
+            tuple(order[: self.nodes]) for order in (interleaved(units), [*chain(*units)])
+        )
+        shares = [
+            (share, name) for placed in placements for name, share in self._shares(placed, tried)
+        ]
         share, name = min(shares, key=lambda entry: -1 if entry[0] is None else entry[0])
-        return HostGroup(tuple(hosts), share is not None and not is_under(share, self.keep), share, name, proven=False)
+        return HostGroup(
+            tuple(hosts),
+            share is not None and not is_under(share, self.keep),
+            share,
+            name,
+            proven=False,
+        )
 
-    def _shares(self, hosts: tuple[str, ...], names: list[str]) -> Iterator[tuple[str, float | None]]:
-        before = collective_rate_gbps(self.engine, self.present, hosts, self.pattern)
+    def _shares(
+        self, hosts: tuple[str, ...], names: list[str]
+    ) -> Iterator[tuple[str, float | None]]:
+        job = (Collective(hosts, self.pattern),)
         for name in names:
-            after = collective_rate_gbps(self.engine, self.present.failing([name]), hosts, self.pattern)
-            yield name, after / before if before and after is not None else None
+            [rates] = collective_rates(self.engine, job, self.present, self.present.failing([name]))
+            yield name, rates.share
 
 
 def _text(level: Level, groups: tuple[HostGroup, ...], nodes: int, what: str, keep: float) -> str:
@@ -130,11 +166,17 @@ def _text(level: Level, groups: tuple[HostGroup, ...], nodes: int, what: str, ke
     if keeping:
         amount = "its bandwidth" if keep == 1 else f"at least {format_share(keep)} of its bandwidth"
         which = "" if level == "fabric" else f" in {len(keeping):,} of {counted(len(groups), noun)}"
-        basis = "proven" if all(group.proven for group in keeping) else "for the placements and failures tried"
+        basis = (
+            "proven"
+            if all(group.proven for group in keeping)
+            else "for the placements and failures tried"
+        )
         return f"{job} keeps {amount}{which} ({basis})."
     shares = [group.bandwidth_share for group in groups if group.bandwidth_share is not None]
     if not shares:
         return f"{job} keeps an unknown share of its bandwidth: a link has no rate, or its hosts have no legal path."
     return (
-        f"{job} can fall to {format_share(min(shares))} of its bandwidth." if min(shares) else f"{job} can be killed."
+        f"{job} can fall to {format_share(min(shares))} of its bandwidth."
+        if min(shares)
+        else f"{job} can be killed."
     )

@@ -20,7 +20,9 @@ class OutageForm(forms.Form):
 
 
 class WhatIfForm(OutageForm):
-    fail = NamesField(required=False, help_text="Names or patterns: spine0[1-2], link:leaf01:5, power:pdu-a1")
+    fail = NamesField(
+        required=False, help_text="Names or patterns: spine0[1-2], link:leaf01:5, power:pdu-a1"
+    )
     slow = NamesField(required=False, help_text="Links at a lower rate, in Gb/s: link:leaf01:5=200")
 
     field_order = ["fail", "slow"]
@@ -30,44 +32,55 @@ class MapForm(forms.Form):
     fail = NamesField(
         label="If these fail",
         required=False,
-        widget=forms.TextInput(
-            {"placeholder": "Click a cell, or type names such as spine0[1-2], link:leaf01:5, rack:r12"}
-        ),
+        widget=forms.TextInput({"placeholder": "spine0[1-2], leaf01:5, rack:r12"}),
     )
     slow = NamesField(required=False, widget=forms.HiddenInput)
     pod = forms.CharField(required=False, strip=False, max_length=600, widget=forms.HiddenInput)
     device = forms.CharField(required=False, strip=False, max_length=600, widget=forms.HiddenInput)
+    # Unless it is asked to fail things, a click opens them.
+    click = forms.ChoiceField(required=False, choices=[("fail", "fail")], widget=forms.HiddenInput)
 
 
 class PlacementForm(forms.Form):
     nodes = forms.IntegerField(min_value=2, help_text="How many the job needs.")
     against = forms.CharField(
-        label="If this fails", initial="spine", max_length=600, help_text="Any one of a role or kind, or KIND:NAME."
+        label="If this fails",
+        initial="spine",
+        max_length=600,
+        help_text="Any one of a role or kind, or KIND:NAME.",
     )
     pattern = forms.ChoiceField(choices=Job.Pattern, initial=Job.Pattern.ALLTOALL)
     keep = ShareField(initial=1.0, help_text="The share of its bandwidth that the job must keep.")
 
 
 class ComparisonForm(forms.Form):
-    design = forms.IntegerField(label="From revision", min_value=1, max_value=10**9)
-    actual = forms.IntegerField(label="To revision", min_value=1, max_value=10**9)
+    design = forms.IntegerField(label="From version", min_value=1, max_value=10**9)
+    actual = forms.IntegerField(label="To version", min_value=1, max_value=10**9)
 
     def __init__(self, data: Any, fabric: Fabric) -> None:
-        """By default the design against the newest capture, or else the last revision against the one before."""
+        """By default the design against the newest capture."""
         newest = fabric.newest.number
-        usual = {"design": fabric.revision.number if fabric.has_design else max(1, newest - 1), "actual": newest}
+        usual = {"design": fabric.revision.number, "actual": newest}
         super().__init__(usual | data.dict())
 
 
 class DesignForm(forms.Form):
     kind = forms.ChoiceField(choices=[(kind, kind) for kind in KINDS], initial="rail-optimised")
     nodes = forms.IntegerField(initial=128)
-    oversubscription = NamesField(initial="1:1, 2:1", help_text="At the leaves. List several to compare them.")
+    oversubscription = NamesField(
+        initial="1:1, 2:1", help_text="At the leaves. List several to compare them."
+    )
     radix = forms.IntegerField(initial=64, help_text="Ports on each switch.")
-    gpus_per_node = forms.IntegerField(label="GPUs per node", initial=8, help_text="Each has a port of its own.")
+    gpus_per_node = forms.IntegerField(
+        label="GPUs per node", initial=8, help_text="Each has a port of its own."
+    )
     gbps = forms.FloatField(label="Gb/s of each link", initial=400)
-    core_oversubscription = forms.CharField(initial="1:1", help_text="Between pods, where there are cores.")
-    routing = forms.ChoiceField(choices=[("ecmp", "ECMP"), ("adaptive", "adaptive")])
+    core_oversubscription = forms.CharField(
+        initial="1:1", help_text="Between pods, where there are cores."
+    )
+    routing = forms.ChoiceField(
+        choices=[("ecmp", "ECMP"), ("adaptive", "adaptive"), ("static", "static")]
+    )
     nodes_per_rack = forms.IntegerField(initial=4)
     nodes_per_pod = forms.IntegerField(required=False, help_text="Empty takes the most that fit.")
     floor = ShareField(initial=DEFAULT_FLOOR, help_text="For the maintenance limits.")
@@ -81,10 +94,14 @@ class DesignForm(forms.Form):
 
 
 class SaveDesignForm(forms.Form):
-    name = forms.CharField(max_length=100, required=False, help_text="Empty names it by its kind and GPUs.")
+    name = forms.CharField(
+        max_length=100, required=False, help_text="Empty names it by its kind and GPUs."
+    )
     design = forms.TypedChoiceField(label="Oversubscription", coerce=int)
 
     def __init__(self, data: Any, designs: list[Design]) -> None:
         super().__init__(data, auto_id="save_%s")
-        choices = [(index, f"{design.oversubscription:g}:1") for index, design in enumerate(designs)]
+        choices = [
+            (index, f"{design.oversubscription:g}:1") for index, design in enumerate(designs)
+        ]
         self.fields["design"].choices = choices  # type: ignore[attr-defined]

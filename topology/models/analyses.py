@@ -1,19 +1,30 @@
+"""Stored results: the sweeps of revisions, and the answers to costly questions."""
+
 from functools import cached_property
 from typing import Literal
-from urllib.parse import urlencode
 
 import msgspec
 from django.db import models
-from django.urls import reverse
 
 from fabricops.common import clock
+from fabricops.common.progress import Progress
+from fabricops.server.models import Work
 from topology.core.figures import Figures
 from topology.core.findings import DomainFinding
 from topology.core.limits import Limit
 from topology.core.management import ServiceRisk
 from topology.core.pairs import PairSearch
+from topology.core.state import doubted_verdict
 from topology.core.verdict import WORST_FIRST, Impact
-from topology.models.revisions import Revision
+from topology.models.fabrics import Revision
+
+# A sweep whose healthy figures lack this one was made by an earlier model, and its verdicts may be too kind.
+NEWEST_FIGURE = "storage_lost"
+
+
+class AnalysisQuerySet(models.QuerySet["Analysis"]):
+    def outdated(self) -> "AnalysisQuerySet":
+        return self.filter(healthy__isnull=False).exclude(healthy__has_key=NEWEST_FIGURE)
 
 
 class Analysis(models.Model):
@@ -23,6 +34,8 @@ class Analysis(models.Model):
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        # Of a revision that is not the design: it starts when somebody asks for it.
+        DEFERRED = "deferred"
 
     revision = models.OneToOneField(Revision, models.CASCADE, related_name="analysis")
     floor = models.FloatField()
@@ -38,8 +51,14 @@ class Analysis(models.Model):
     started_at = models.DateTimeField(default=clock.now)
     finished_at = models.DateTimeField(null=True)
 
+    objects = AnalysisQuerySet.as_manager()
+
     def __str__(self) -> str:
         return f"analysis of {self.revision}"
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.healthy is not None and NEWEST_FIGURE not in self.healthy
 
     @cached_property
     def done(self) -> int:
@@ -47,26 +66,28 @@ class Analysis(models.Model):
             return self.total
         return self.parts.aggregate(done=models.Sum("done"))["done"] or 0
 
+    @property
+    def progress(self) -> Progress | None:
+        return (
+            Progress("Analysing failure domains", self.done, self.total)
+            if self.state == self.State.RUNNING
+            else None
+        )
+
     @cached_property
     def healthy_figures(self) -> Figures | None:
         return msgspec.convert(self.healthy, Figures | None)
 
     @cached_property
     def insight_report(self) -> "InsightReport":
-        found = Insights.objects.filter(analysis=self).values(*InsightReport.__struct_fields__).first()
-        waiting = {"state": "failed" if self.state == self.State.FAILED else "running", "error": self.error}
+        found = (
+            Insights.objects.filter(analysis=self).values(*InsightReport.__struct_fields__).first()
+        )
+        waiting = {
+            "state": "failed" if self.state == self.State.FAILED else "running",
+            "error": self.error,
+        }
         return msgspec.convert(found or waiting, InsightReport)
-
-
-class Work(models.Model):
-    """See services/leases.py."""
-
-    attempts = models.PositiveIntegerField(default=0)
-    leased_until = models.DateTimeField(default=clock.now)
-    woken_at = models.DateTimeField(default=clock.now)
-
-    class Meta:
-        abstract = True
 
 
 class SweepPart(Work):
@@ -86,7 +107,9 @@ class Insights(Work):
     """What a finished sweep means, for the fabric as designed. Each part is null until it has been worked out."""
 
     analysis = models.OneToOneField(Analysis, models.CASCADE, related_name="insights")
-    state = models.CharField(max_length=20, choices=Analysis.State, default=Analysis.State.RUNNING, db_index=True)
+    state = models.CharField(
+        max_length=20, choices=Analysis.State, default=Analysis.State.RUNNING, db_index=True
+    )
     error = models.TextField(blank=True)
     findings = models.JSONField(null=True)
     service_risks = models.JSONField(null=True)
@@ -108,6 +131,21 @@ class InsightReport(msgspec.Struct, frozen=True):
     pairs: PairSearch | None = None
 
 
+class DomainResultQuerySet(models.QuerySet["DomainResult"]):
+    def as_shown(self, *, is_doubted: bool, names_in_doubt: list[str]) -> "DomainResultQuerySet":
+        """Adds `shown_verdict`, which is never better than unknown for what is in doubt."""
+        lowered = [
+            models.When(verdict=each, then=models.Value(doubted_verdict(each)))
+            for each in WORST_FIRST
+        ]
+        if is_doubted:
+            return self.annotate(shown_verdict=models.Case(*lowered))
+        if not names_in_doubt:
+            return self.annotate(shown_verdict=models.F("verdict"))
+        sure = models.When(~models.Q(name__in=names_in_doubt), then=models.F("verdict"))
+        return self.annotate(shown_verdict=models.Case(sure, *lowered))
+
+
 class DomainResult(models.Model):
     """What one failure leaves. The columns beside `result` are for ranking and filtering."""
 
@@ -116,7 +154,9 @@ class DomainResult(models.Model):
     kind = models.TextField()
     # For a link, both its ends.
     label = models.TextField()
-    verdict = models.CharField(max_length=20, choices=[(verdict, verdict) for verdict in WORST_FIRST])
+    verdict = models.CharField(
+        max_length=20, choices=[(verdict, verdict) for verdict in WORST_FIRST]
+    )
     severity = models.PositiveSmallIntegerField()
     hosts_lost = models.PositiveIntegerField()
     hosts_degraded = models.PositiveIntegerField()
@@ -125,14 +165,25 @@ class DomainResult(models.Model):
     links_down = models.PositiveIntegerField()
     result = models.JSONField()
 
+    objects = DomainResultQuerySet.as_manager()
+
     class Meta:
         ordering = ["severity", "-hosts_lost", "-hosts_degraded", "share", "id"]
         indexes = [
             models.Index(
-                fields=["analysis", "severity", "-hosts_lost", "-hosts_degraded", "share", "id"], name="worst_first"
+                fields=["analysis", "severity", "-hosts_lost", "-hosts_degraded", "share", "id"],
+                name="worst_first",
             ),
             models.Index(
-                fields=["analysis", "kind", "severity", "-hosts_lost", "-hosts_degraded", "share", "id"],
+                fields=[
+                    "analysis",
+                    "kind",
+                    "severity",
+                    "-hosts_lost",
+                    "-hosts_degraded",
+                    "share",
+                    "id",
+                ],
                 name="worst_of_a_kind_first",
             ),
         ]
@@ -140,9 +191,29 @@ class DomainResult(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def get_absolute_url(self) -> str:
-        return f"{reverse('domain', args=[self.analysis.revision.fabric_id])}?{urlencode({'name': self.name})}"
-
     @cached_property
     def impact(self) -> Impact:
         return msgspec.convert(self.result, Impact)
+
+
+class StoredAnswer(Work):
+    """What one function gave for one question about one topology. See services/answers.py."""
+
+    class State(models.TextChoices):
+        ASKED = "asked"
+        ANSWERED = "answered"
+        # No worker will answer it, so whoever needs it works it out, and meets the error if there is one.
+        DECLINED = "declined"
+
+    key = models.CharField(max_length=64, primary_key=True)
+    state = models.CharField(max_length=20, choices=State, default=State.ASKED, db_index=True)
+    # These three tell a worker what to do, and are empty once it is done.
+    function = models.CharField(max_length=200)
+    digest = models.CharField(max_length=64)
+    question = models.BinaryField()
+    # While it is still asked, how far the worker has come.
+    answer = models.BinaryField()
+    created_at = models.DateTimeField(default=clock.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"answer {self.key[:12]}"

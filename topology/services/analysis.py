@@ -6,17 +6,17 @@ from collections import Counter
 
 import msgspec
 from django.db import DatabaseError, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Q, QuerySet
 
 from fabricops.accounts.models import Role, User
 from fabricops.audit.services import record
 from fabricops.celery import publish
 from fabricops.common import clock
+from fabricops.server import due_work
 from topology.core.capacity.engine import Engine
 from topology.core.figures import Figures
 from topology.core.verdict import judge, notes
-from topology.models import Analysis, DomainResult, Revision, SweepPart
-from topology.services import leases
+from topology.models import Analysis, DomainResult, Fabric, Revision, SweepPart
 from topology.services.engines import engine_of
 from topology.services.insights import start_insights
 
@@ -31,9 +31,33 @@ LEASE_S = 90
 def start_analysis(revision: Revision, total: int, floor: float) -> Analysis:
     analysis = Analysis.objects.create(revision=revision, floor=floor, total=total)
     for start in range(0, max(total, 1), DOMAINS_PER_PART):
-        part = SweepPart.objects.create(analysis=analysis, start=start, stop=min(start + DOMAINS_PER_PART, total))
+        part = SweepPart.objects.create(
+            analysis=analysis, start=start, stop=min(start + DOMAINS_PER_PART, total)
+        )
         publish(TASK, part.pk)
     return analysis
+
+
+def defer_analysis(revision: Revision, total: int, floor: float) -> None:
+    Analysis.objects.create(
+        revision=revision, floor=floor, total=total, state=Analysis.State.DEFERRED
+    )
+
+
+def hand_over_analysis(old: Revision, new: Revision) -> None:
+    """For two revisions in which every failure has the same result."""
+    Revision.objects.select_for_update(no_key=True).get(pk=old.pk)
+    analysis = Analysis.objects.select_for_update().get(revision=old)
+    Analysis.objects.filter(pk=analysis.pk).update(revision=new)
+    defer_analysis(Revision.objects.get(pk=old.pk), analysis.total, analysis.floor)
+
+
+def ask_for_analysis(revision: Revision) -> Revision:
+    """For whoever is about to show its results: a sweep that was deferred, or has expired, starts now."""
+    if revision.analysis.state == Analysis.State.DEFERRED:
+        _redo(revision.analysis)
+        revision.analysis = Analysis.objects.get(revision=revision)
+    return revision
 
 
 @transaction.atomic
@@ -55,28 +79,49 @@ def _restart(revision: Revision, floor: float) -> Analysis:
     return start_analysis(revision, old.total, floor)
 
 
+def redo_outdated() -> None:
+    """One at a time, so that an upgrade does not hold up the reconciler's other work."""
+    in_use = Q(revision__in=Fabric.objects.values("working_revision"))
+    in_use |= Q(revision__in=Fabric.objects.values("newest_revision"))
+    analysis = Analysis.objects.outdated().filter(in_use).select_related("revision").first()
+    if analysis:
+        _redo(analysis)
+
+
+@transaction.atomic
+def _redo(analysis: Analysis) -> None:
+    Revision.objects.select_for_update(no_key=True).get(pk=analysis.revision_id)
+    # Another process may have restarted it first.
+    if Analysis.objects.filter(pk=analysis.pk, revision=analysis.revision_id).exists():
+        _restart(analysis.revision, analysis.floor)
+
+
 def wake_stalled() -> None:
-    leases.wake(_unfinished(), TASK)
+    due_work.wake(_unfinished(), TASK)
 
 
 def _unfinished() -> QuerySet[SweepPart]:
-    # Without a join, so that a claim is one conditional UPDATE of the part's own row.
     running = Analysis.objects.filter(state=Analysis.State.RUNNING)
     return SweepPart.objects.filter(stored=False, analysis__in=running)
 
 
 def sweep_part(pk: int) -> None:
-    row = _unfinished().filter(pk=pk)
-    if not leases.claim(row, LEASE_S, attempts=F("attempts") + 1):
+    held = due_work.claim(
+        _unfinished().filter(pk=pk).select_related("analysis__revision"), LEASE_S, count="attempts"
+    )
+    if held is None:
         return
-    if not (part := row.select_related("analysis__revision").first()):
+    part = held.row
+    if part.analysis.is_outdated:
+        # Its other parts were stored before an upgrade.
+        _redo(part.analysis)
         return
-    if part.attempts > leases.MAX_ATTEMPTS:
-        _fail(part.analysis, leases.GAVE_UP)
+    if part.attempts > due_work.MAX_ATTEMPTS:
+        _fail(part.analysis, due_work.GAVE_UP)
         return
     try:
         engine = engine_of(part.analysis.revision)
-        results = _compute(part, engine)
+        results = _compute(held, engine)
         _store(part, results, engine.healthy, notes(engine.fabric, engine.healthy))
     except DatabaseError:
         raise  # The lease runs out, and the part is tried again.
@@ -85,14 +130,15 @@ def sweep_part(pk: int) -> None:
         _fail(part.analysis, str(error) or type(error).__name__)
 
 
-def _compute(part: SweepPart, engine: Engine) -> list[DomainResult]:
+def _compute(held: due_work.WorkClaim[SweepPart], engine: Engine) -> list[DomainResult]:
+    part = held.row
     names = engine.failures.names()[part.start : part.stop]
     results = {}
     reported = time.monotonic()
     for name, figures in engine.sweep(names):
         results[name] = _result(part.analysis, engine, name, figures)
         if time.monotonic() - reported > 1:
-            SweepPart.objects.filter(pk=part.pk).update(done=len(results), leased_until=clock.after(LEASE_S))
+            held.renew(LEASE_S, done=len(results))
             reported = time.monotonic()
     return [results[name] for name in names]
 
@@ -105,7 +151,9 @@ def _result(analysis: Analysis, engine: Engine, name: str, figures: Figures) -> 
         analysis=analysis,
         name=name,
         kind=failures.kind_of(name),
-        label=fabric.links[failures.link_indexes[name]].label if name in failures.link_indexes else name,
+        label=fabric.links[failures.link_indexes[name]].label
+        if name in failures.link_indexes
+        else name,
         verdict=impact.verdict,
         severity=impact.severity[0],
         hosts_lost=figures.hosts_lost,
@@ -118,19 +166,33 @@ def _result(analysis: Analysis, engine: Engine, name: str, figures: Figures) -> 
 
 
 @transaction.atomic
-def _store(part: SweepPart, results: list[DomainResult], healthy: Figures, warnings: list[str]) -> None:
+def _store(
+    part: SweepPart, results: list[DomainResult], healthy: Figures, warnings: list[str]
+) -> None:
     # Locked, so that of two parts which end together one sees that it is the last.
     analysis = Analysis.objects.select_for_update().filter(pk=part.analysis_id).first()
-    if not analysis or not analysis.parts.filter(pk=part.pk, stored=False).update(stored=True, done=len(results)):
+    if not analysis or not analysis.parts.filter(pk=part.pk, stored=False).update(
+        stored=True, done=len(results)
+    ):
         return
     DomainResult.objects.bulk_create(results, batch_size=1000)
     analysis.healthy, analysis.warnings = msgspec.to_builtins(healthy), warnings
-    analysis.count_by_kind = Counter(analysis.count_by_kind) + Counter(result.kind for result in results)
-    analysis.count_by_verdict = Counter(analysis.count_by_verdict) + Counter(result.verdict for result in results)
+    analysis.count_by_kind = Counter(analysis.count_by_kind) + Counter(
+        result.kind for result in results
+    )
+    analysis.count_by_verdict = Counter(analysis.count_by_verdict) + Counter(
+        result.verdict for result in results
+    )
     if not analysis.parts.filter(stored=False).exists():
         analysis.state, analysis.finished_at = Analysis.State.DONE, clock.now()
         summary = f"Analysed {analysis.total:,} failure domains of {analysis.revision}"
-        record(None, "fabric.analysed", analysis.revision.fabric, summary, revision=analysis.revision_id)
+        record(
+            None,
+            "fabric.analysed",
+            analysis.revision.fabric,
+            summary,
+            revision=analysis.revision_id,
+        )
         start_insights(analysis)
     analysis.save()
 

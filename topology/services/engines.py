@@ -3,10 +3,8 @@
 import threading
 from functools import lru_cache
 
-import msgspec
-
 from topology.core.capacity.engine import Engine
-from topology.core.formats.fabric_file import from_document
+from topology.core.fabric import Topology
 from topology.models import Revision, Snapshot
 
 CACHED_ENGINES = 6
@@ -16,7 +14,8 @@ class _Slot:
     """A lock for each revision, so that loading a large one holds up no other."""
 
     def __init__(self) -> None:
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
+        self.topology: Topology | None = None
         self.engine: Engine | None = None
 
 
@@ -33,6 +32,13 @@ def engine_by_digest(digest: str) -> Engine:
     slot = _slot(digest)
     with slot.lock:
         if slot.engine is None:
-            document = Snapshot.objects.get(digest=digest).document
-            slot.engine = Engine(from_document(msgspec.json.decode(document)))
+            slot.engine = Engine(topology_by_digest(digest))
         return slot.engine
+
+
+def topology_by_digest(digest: str) -> Topology:
+    slot = _slot(digest)
+    with slot.lock:
+        if slot.topology is None:
+            slot.topology = Snapshot.objects.get(digest=digest).topology
+        return slot.topology

@@ -5,13 +5,23 @@ from functools import lru_cache
 
 import msgspec
 
-from topology.core.fabric_map.condition import Condition, limiting_links
-from topology.core.fabric_map.layout import Layout, in_order, lay_out
-from topology.core.fabric_map.levels import DeviceLevel, FabricLevel, PodLevel, device_level, fabric_level, pod_level
+from topology.core.fabric_map.condition import MapCondition, limiting_links
+from topology.core.fabric_map.layout import MapLayout, in_order, lay_out
+from topology.core.fabric_map.levels import (
+    DeviceLevel,
+    FabricLevel,
+    PodLevel,
+    device_level,
+    fabric_level,
+    pod_level,
+)
 from topology.core.failures import Scenario
+from topology.core.refs import kind_of
+from topology.core.state import Doubt, RunOutage
 from topology.core.verdict import Impact
+from topology.services.answers import remembered
 from topology.services.engines import CACHED_ENGINES, engine_by_digest
-from topology.services.whatif import Question, answer
+from topology.services.whatif import WhatIfQuestion, answer
 
 # A kind with more is too long for a menu; its domains are typed, or picked on a device's level.
 MAX_DOMAINS_OF_A_KIND = 150
@@ -21,7 +31,10 @@ class FabricMap(msgspec.Struct, frozen=True):
     """One of `fabric`, `pod` and `device` is given."""
 
     failed: list[str]
+    # The faults, and what runs have out.
     present_faults: Scenario
+    outages: list[RunOutage]
+    doubts: list[Doubt]
     floor: float
     impact: Impact
     # Those that limit the all-to-all rate under the fabric's routing.
@@ -34,13 +47,19 @@ class FabricMap(msgspec.Struct, frozen=True):
     device: DeviceLevel | None
 
 
-@lru_cache(32)
-def map_of(question: Question, pod: str = "", device: str = "") -> FabricMap:
-    engine, layout, found = engine_by_digest(question.digest), layout_of(question.digest), answer(question)
-    condition = Condition(engine, question.scenario, question.present, found.explanation)
+@remembered
+def map_of(question: WhatIfQuestion, pod: str, device: str) -> FabricMap:
+    engine, layout, found = (
+        engine_by_digest(question.digest),
+        layout_of(question.digest),
+        answer(question),
+    )
+    condition = MapCondition(engine, question.scenario, question.present, found.explanation)
     return FabricMap(
         failed=found.failed,
         present_faults=found.present_faults,
+        outages=found.outages,
+        doubts=found.doubts,
         floor=question.floor,
         impact=found.impact,
         limiting_links=limiting_links(found.explanation, engine.fabric.routing),
@@ -53,13 +72,17 @@ def map_of(question: Question, pod: str = "", device: str = "") -> FabricMap:
 
 
 @lru_cache(CACHED_ENGINES)
-def layout_of(digest: str) -> Layout:
+def layout_of(digest: str) -> MapLayout:
     return lay_out(engine_by_digest(digest).fabric)
 
 
-@lru_cache(CACHED_ENGINES)
+@remembered
 def domains_by_kind(digest: str) -> list[tuple[str, list[str]]]:
     by_kind = defaultdict(list)
     for name in engine_by_digest(digest).failures.domains:
-        by_kind[name.partition(":")[0]].append(name)
-    return [(kind, in_order(names)) for kind, names in sorted(by_kind.items()) if len(names) <= MAX_DOMAINS_OF_A_KIND]
+        by_kind[kind_of(name)].append(name)
+    return [
+        (kind, in_order(names))
+        for kind, names in sorted(by_kind.items())
+        if len(names) <= MAX_DOMAINS_OF_A_KIND
+    ]

@@ -1,26 +1,32 @@
 """From files to a reading, and what a preview shows of it. Nothing is stored here."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from fabricops.common.errors import InputError
+from fabricops.accounts.models import User
+from fabricops.common.errors import ConflictError, InputError
 from topology.core.drift import Kind, compare
-from topology.core.drift.doubts import shortfall
-from topology.core.formats import Reading, read_bytes
-from topology.core.formats.planes import merge_planes
+from topology.core.drift.captures import foreignness, shortfall
+from topology.core.drift.growth import with_former_names
+from topology.core.formats import Reading, read_capture
 from topology.core.formats.reading import Notes
 from topology.core.formats.summary import RoleGroup, Summary, role_groups, summarise
 from topology.core.overlay import apply_overlay
-from topology.core.overlay.carrying import keeping_slow_links, with_overlays
 from topology.core.overlay.corrections import FILENAME, Correction, as_overlay
-from topology.models import Capture, Fabric, Overlay
+from topology.core.overlay.reapplying import keeping_slow_links, with_overlays
+from topology.models import Fabric, Overlay
+from topology.services.capture_times import caution_about, timed
 from topology.services.engines import engine_of
+from topology.services.revision_drafts import overlay_files
 
-MAX_FILES = 16
+MAX_PLANES = 16
+# LLDP comes as a file or more for each switch.
+MAX_FILES = 1000
 
 
 class File(NamedTuple):
@@ -35,6 +41,10 @@ class Submission(NamedTuple):
     format: str = ""
     columns: Mapping[str, str] = {}
     corrections: Sequence[Correction] = ()
+    # When the sender says that it was taken, with the offset of their clock.
+    taken_at: datetime | None = None
+    # Set where the files have waited here.
+    arrived_at: datetime | None = None
 
     @property
     def filename(self) -> str:
@@ -45,6 +55,11 @@ class Submission(NamedTuple):
             raise InputError(f"Send from 1 to {MAX_FILES} files.")
         reading = _read(tuple(self.files), self.format, tuple(self.columns.items()))
         return against_earlier(reading, fabric) if fabric else reading
+
+    def timed(self, sender: User | None, fabric: Fabric | None, reading: Reading) -> Reading:
+        reading = timed(reading, fabric, sender, self.arrived_at, self.taken_at)
+        caution = fabric and caution_about(reading)
+        return replace(reading, warnings=(caution, *reading.warnings)) if caution else reading
 
     def overlays(self, reading: Reading) -> list[Overlay]:
         """The corrections, of which each must match something in the reading."""
@@ -58,31 +73,72 @@ class Submission(NamedTuple):
 class Preview(msgspec.Struct, frozen=True):
     summary: Summary
     roles: list[RoleGroup]
-    # How it differs from the revision in use, by kind; null for a new fabric.
+    # How it differs from the design, by kind; null for a new fabric.
     differences: dict[Kind, int] | None
+    # Why it seems to be of another fabric; null if it does not.
+    other_fabric: str | None
+    # Whether it is InfiniBand, and nobody has stated how it is routed.
+    needs_routing: bool
+
+
+class OtherFabricError(ConflictError):
+    code = "other-fabric"
 
 
 # A preview and its saving read the same files.
 @lru_cache(1)
 def _read(files: tuple[File, ...], format: str, columns: tuple[tuple[str, str], ...]) -> Reading:
-    return merge_planes([read_bytes(*file, format or None, columns=dict(columns)) for file in files])
+    return read_capture(files, format or None, columns=dict(columns), most_planes=MAX_PLANES)
 
 
 def against_earlier(reading: Reading, fabric: Fabric) -> Reading:
     """A capture of one plane, or one cut off between two records, looks whole until it is held against the last."""
-    last_whole = fabric.revisions.filter(capture__partial=False).first() if fabric.doubt else None
-    expected = max(revision.counts["links"] for revision in (fabric.revision, last_whole) if revision)
-    if reason := shortfall(len(reading.fabric.links), expected):
-        return replace(reading, partial=True, warnings=(f"{Notes.PARTIAL}: {reason}.", *reading.warnings))
+    expected = fabric.revision if fabric.doubt else fabric.newest
+    reason = shortfall(len(reading.fabric.links), expected.counts["links"])
+    if reason:
+        return replace(
+            reading, partial=True, warnings=(f"{Notes.PARTIAL}: {reason}.", *reading.warnings)
+        )
     return reading
+
+
+def require_same_fabric(reading: Reading, fabric: Fabric) -> None:
+    reason = _other_fabric(reading, fabric)
+    if reason:
+        raise OtherFabricError(
+            f"{reason} Import it as a new fabric, or say that it is this fabric all the same."
+        )
+
+
+def _other_fabric(reading: Reading, fabric: Fabric) -> str | None:
+    reason = foreignness(engine_of(fabric.revision).fabric, reading.fabric)
+    return reason and f"This looks like another fabric than {fabric}: {reason}."
 
 
 def preview(submission: Submission, fabric: Fabric | None = None) -> Preview:
     """What saving would store, with the fabric's overlays and the corrections."""
-    captured = submission.read(fabric)
+    captured = submission.timed(None, fabric, submission.read(fabric))
     overlays = [*(fabric.overlays.all() if fabric else ()), *submission.overlays(captured)]
-    reading = with_overlays(captured, [overlay.file for overlay in overlays], lenient=True)
-    if fabric and (fabric.has_design or Capture(format=reading.format).is_discovered):
-        reading = keeping_slow_links(reading, captured)
-    differences = compare(engine_of(fabric.revision).fabric, reading.fabric).counts if fabric else None
-    return Preview(summarise(reading), role_groups(reading.fabric), differences)
+    if fabric is None:
+        reading = with_overlays(captured, [overlay.file for overlay in overlays], lenient=True)
+        return Preview(
+            summarise(reading), role_groups(reading.fabric), None, None, _needs_routing(reading)
+        )
+    design = engine_of(fabric.revision).fabric
+    captured = replace(captured, fabric=with_former_names(captured.fabric, design))
+    reading = with_overlays(
+        captured, overlay_files(overlays, list(fabric.renamings.all())), lenient=True
+    )
+    reading = keeping_slow_links(reading, captured)
+    differences = compare(design, reading.fabric).counts
+    needs_routing = (
+        _needs_routing(reading) and not fabric.routing and design.routing in ("ecmp", "not-stated")
+    )
+    other_fabric = _other_fabric(captured, fabric)
+    return Preview(
+        summarise(reading), role_groups(reading.fabric), differences, other_fabric, needs_routing
+    )
+
+
+def _needs_routing(reading: Reading) -> bool:
+    return reading.fabric.routing == "not-stated"

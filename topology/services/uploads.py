@@ -34,7 +34,10 @@ def hold(actor: User, files: Sequence[File], **options: Any) -> Upload:
 
 def submission_of(upload: Upload) -> Submission:
     files = [File(bytes(file.content), file.filename) for file in upload.files.all()]
-    return Submission(files, upload.format, upload.columns, msgspec.convert(upload.corrections, list[Correction]))
+    corrections = msgspec.convert(upload.corrections, list[Correction])
+    return Submission(
+        files, upload.format, upload.columns, corrections, arrived_at=upload.created_at
+    )
 
 
 def map_columns(upload: Upload, columns: Mapping[str, str]) -> None:
@@ -48,16 +51,13 @@ def set_corrections(upload: Upload, corrections: Sequence[Correction]) -> None:
     Upload.objects.filter(pk=upload.pk).update(corrections=msgspec.to_builtins(corrections))
 
 
-def save_capture(actor: User, upload: Upload, name: str = "") -> Revision:
-    revision = revisions.import_capture(actor, submission_of(upload), upload.fabric, name=name)
-    discard(upload)
-    return revision
-
-
-def save_overlay(actor: User, upload: Upload, columns: Mapping[str, str]) -> Revision:
-    assert upload.fabric
-    [(content, filename)] = submission_of(upload).files
-    revision = revisions.add_overlay(actor, upload.fabric, content, filename, columns)
+def save_capture(
+    actor: User, upload: Upload, name: str = "", same_fabric: bool = False, routing: str = ""
+) -> Revision:
+    submission = submission_of(upload)
+    revision = revisions.import_capture(
+        actor, submission, upload.fabric, name=name, same_fabric=same_fabric, routing=routing
+    )
     discard(upload)
     return revision
 

@@ -1,21 +1,38 @@
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.http import urlencode
-from django.utils.safestring import SafeString
 
 from fabricops.common.hostlists import fold_hosts
 from fabricops.web.templatetags.display import badge
-from topology.core.targets import as_pattern
+from topology.core.globs import as_pattern
+from topology.core.verdict import Impact
 from topology.models import Fabric
+from topology.services.state import FabricState, state_of, states_of
+from topology.views.tabs import tabs_of
 
 register = template.Library()
 
 TONE_BY_SEVERITY = {"critical": "failed", "warning": "medium"}
+
+
+@register.simple_tag(takes_context=True)
+def fabric_state(context: template.Context) -> FabricState:
+    """The view's own, if it has one, so that the banner and the page below it tell of the same moment."""
+    state = context.get("state")
+    return state if isinstance(state, FabricState) else state_of(context["fabric"])
+
+
+@register.filter
+def states(fabrics: Iterable[Fabric]) -> list[FabricState]:
+    return states_of(list(fabrics))
+
+
+@register.filter
+def verdict_in(impact: Impact, state: FabricState) -> str:
+    return state.shown(impact).verdict
 
 
 @register.filter
@@ -43,25 +60,23 @@ def whatif_url(fabric: Fabric, names: Iterable[str]) -> str:
 
 
 @register.inclusion_tag("topology/chips.html", takes_context=True)
-def chips(context: template.RequestContext, parameter: str, counts: Mapping[str, int]) -> dict[str, object]:
+def chips(
+    context: template.RequestContext, parameter: str, counts: Mapping[str, int]
+) -> dict[str, object]:
     """Links that narrow the page's list to one value of the parameter, or widen it to all."""
     asked = context.request.GET
     kept = {name: str(text) for name, text in asked.items() if name not in (parameter, "page")}
-    narrow = [(value, count, urlencode(kept | {parameter: value})) for value, count in counts.items()]
+    narrow = [
+        (value, count, urlencode(kept | {parameter: value})) for value, count in counts.items()
+    ]
     return {
         "chips": narrow and [("", sum(counts.values()), urlencode(kept)), *narrow],
         "chosen": asked.get(parameter, ""),
     }
 
 
-@register.simple_block_tag
-def tab_menu(content: str, label: str) -> str:
-    """Several `tab`s behind one, which names the current page if that is among them."""
-    current = re.search(r'aria-current="page"[^>]*>([^<]*)<', content)
-    return format_html(
-        '<div class="nav-item dropdown"><button class="nav-link dropdown-toggle{}" data-bs-toggle="dropdown" '
-        'aria-expanded="false">{}</button><div class="dropdown-menu">{}</div></div>',
-        " active" if current else "",
-        f"{label}: {current[1]}" if current else label,
-        SafeString(content.replace('class="nav-link', 'class="dropdown-item')),
-    )
+@register.inclusion_tag("topology/tabs.html", takes_context=True)
+def fabric_tabs(context: template.RequestContext) -> dict[str, object]:
+    request = context["request"]
+    tabs, pages = tabs_of(context["fabric"], request.user, request.resolver_match.url_name)
+    return {"tabs": tabs, "pages": pages}

@@ -1,8 +1,11 @@
 """Upload, name the columns if they are unclear, look at the preview, save."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -11,13 +14,29 @@ from django.views.decorators.http import require_POST
 from fabricops.common.errors import InputError
 from fabricops.web.pages import Request, form_page, posted
 from topology.core.formats.columns import ColumnMappingError
-from topology.core.overlay import apply_overlay
 from topology.core.overlay.corrections import Correction
 from topology.forms.imports import CaptureForm, ColumnsForm, CorrectionForm, ImportForm, NameForm
 from topology.models import Upload
 from topology.services import reading, uploads
-from topology.services.engines import engine_of
 from topology.views.fabrics import fabric_or_404
+
+UploadView = Callable[[Request, UUID], HttpResponse]
+
+
+def while_held(view: UploadView) -> UploadView:
+    """An upload goes once it is saved, but the browser's Back button still leads to its pages."""
+
+    @wraps(view)
+    def checked(request: Request, pk: UUID) -> HttpResponse:
+        if Upload.objects.filter(pk=pk).exists():
+            return view(request, pk)
+        messages.info(
+            request,
+            "That preview is closed: its file was saved, was discarded, or is over a day old.",
+        )
+        return redirect("fabrics")
+
+    return checked
 
 
 def import_capture(request: Request, pk: int | None = None) -> HttpResponse:
@@ -39,6 +58,7 @@ def import_capture(request: Request, pk: int | None = None) -> HttpResponse:
     )
 
 
+@while_held
 def preview(request: Request, pk: UUID) -> HttpResponse:
     upload = _upload_or_404(request, pk, is_overlay=False)
     submission = uploads.submission_of(upload)
@@ -52,12 +72,20 @@ def preview(request: Request, pk: UUID) -> HttpResponse:
         return redirect(upload)
 
     def save(values: dict[str, Any]) -> HttpResponse:
-        return redirect(uploads.save_capture(request.user, upload, **values))
+        newest_before = upload.fabric.newest_revision_id if upload.fabric else None
+        revision = uploads.save_capture(request.user, upload, **values)
+        if revision.pk == newest_before:
+            messages.info(
+                request,
+                f"Nothing has changed since version {revision.number}, so no new one was made.",
+            )
+        return redirect(revision)
 
     is_correcting = "pattern" in request.POST
     correcting = CorrectionForm(request.POST if is_correcting else None)
     saving = NameForm(
-        None if is_correcting else posted(request)[0], initial={"name": upload.name or found.summary["name"]}
+        None if is_correcting else posted(request)[0],
+        initial={"name": upload.name or found.summary["name"]},
     )
     return form_page(
         request,
@@ -73,18 +101,19 @@ def preview(request: Request, pk: UUID) -> HttpResponse:
     )
 
 
+@while_held
 def name_columns(request: Request, pk: UUID) -> HttpResponse:
-    upload = _upload_or_404(request, pk)
+    upload = _upload_or_404(request, pk, is_overlay=False)
     unclear = _what_is_unclear(upload)
 
     def submit(columns: dict[str, str]) -> HttpResponse:
         try:
-            if upload.is_overlay:
-                return redirect(uploads.save_overlay(request.user, upload, columns))
             uploads.map_columns(upload, columns)
         except ColumnMappingError as error:
             needed = " and ".join(error.fields[field] for field in error.required)
-            raise InputError(f"Still unclear: {error.cause}. Choose a column for {needed}.") from None
+            raise InputError(
+                f"Still unclear: {error.cause}. Choose a column for {needed}."
+            ) from None
         return redirect(upload)
 
     form = ColumnsForm(posted(request)[0], unclear)
@@ -94,7 +123,7 @@ def name_columns(request: Request, pk: UUID) -> HttpResponse:
         form,
         submit,
         title="Which column holds what?",
-        button="Add" if upload.is_overlay else "Continue",
+        button="Continue",
         back=upload.fabric.get_absolute_url() if upload.fabric else reverse("fabrics"),
         template="topology/columns.html",
         unclear=unclear,
@@ -103,6 +132,7 @@ def name_columns(request: Request, pk: UUID) -> HttpResponse:
 
 
 @require_POST
+@while_held
 def undo_correction(request: Request, pk: UUID) -> HttpResponse:
     upload = _upload_or_404(request, pk, is_overlay=False)
     uploads.set_corrections(upload, uploads.submission_of(upload).corrections[:-1])
@@ -110,6 +140,7 @@ def undo_correction(request: Request, pk: UUID) -> HttpResponse:
 
 
 @require_POST
+@while_held
 def discard(request: Request, pk: UUID) -> HttpResponse:
     upload = _upload_or_404(request, pk)
     uploads.discard(upload)
@@ -123,10 +154,7 @@ def _upload_or_404(request: Request, pk: UUID, **conditions: bool) -> Upload:
 def _what_is_unclear(upload: Upload) -> ColumnMappingError:
     submission = uploads.submission_of(upload)._replace(columns={})
     try:
-        if upload.is_overlay and upload.fabric:
-            apply_overlay(engine_of(upload.fabric.revision).fabric, *submission.files[0])
-        else:
-            submission.read()
+        submission.read()
     except ColumnMappingError as error:
         return error
     raise Http404

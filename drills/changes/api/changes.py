@@ -1,7 +1,12 @@
 from typing import Any
 
 import msgspec
-from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema, extend_schema_view
+from drf_spectacular.utils import (
+    OpenApiExample,
+    OpenApiParameter,
+    extend_schema,
+    extend_schema_view,
+)
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -9,22 +14,26 @@ from rest_framework.response import Response
 
 from drills.changes.api import serializers
 from drills.changes.api.moves import ChangeMoves
+from drills.changes.api.waiting import PREFER, still_planning, waits
 from drills.changes.core.readiness import Readiness
 from drills.changes.filters import ChangeFilter
 from drills.changes.models import Change
 from drills.changes.services import gate, planning
 from drills.changes.services.consents import NeededConsent, missing_consents
 from drills.changes.services.inbox import changes_to_review
+from drills.changes.services.modelling import StillPlanningError
 from drills.changes.services.requirements import owning_teams, requirements_of
 from drills.changes.services.steps import DryStep, dry_run
 from fabricops.accounts.models import Role
 from fabricops.common.errors import InputError
 from fabricops.web.api import ServiceViewSet, actor_of, validated
+from fabricops.web.idempotency import exclusively
 from fabricops.web.schema import struct_schema
-from fabricops.web.turns import exclusively
 from fabricops.web.versions import StaleError, tagged
 
-TICKET_PARAMETER = OpenApiParameter("ticket", str, OpenApiParameter.PATH, description="Such as CHG0030001.")
+TICKET_PARAMETER = OpenApiParameter(
+    "ticket", str, OpenApiParameter.PATH, description="Such as CHG0030001."
+)
 PLAN_EXAMPLE = OpenApiExample(
     "A rehearsal of a firmware update",
     request_only=True,
@@ -67,16 +76,17 @@ class DryRun(msgspec.Struct):
     steps: list[DryStep]
 
 
-@extend_schema_view(create=extend_schema(examples=[PLAN_EXAMPLE]))
+@extend_schema_view(create=extend_schema(parameters=[PREFER], examples=[PLAN_EXAMPLE]))
 class ChangeViewSet(ChangeMoves, ServiceViewSet):
     queryset = Change.objects.select_related(
-        "author", "rollback_owner", "decision_owner", "run", "runbook"
+        "author", "rollback_owner", "decision_owner", "run", "runbook", "recurrence"
     ).prefetch_related(
+        "reservations",
         "reviews__reviewer",
         "reviews__version",
         "overrides__admin",
         "overrides__version",
-        "consents__given_by",
+        "consents__given_by__teams",
         "consents__version",
     )
     serializer_class = serializers.ChangeSerializer
@@ -84,8 +94,16 @@ class ChangeViewSet(ChangeMoves, ServiceViewSet):
     write_role = Role.OPERATOR
     checks_own_version = True
 
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, StillPlanningError):
+            return still_planning(exc.progress)
+        return super().handle_exception(exc)
+
     def perform_create(self, serializer: Any) -> None:
-        serializer.instance = planning.create_change(actor_of(self.request), serializer.validated_data)
+        request = self.request
+        serializer.instance = planning.create_change(
+            actor_of(request), serializer.validated_data, wait=waits(request)
+        )
 
     def perform_update(self, serializer: Any) -> None:
         values = dict(serializer.validated_data)
@@ -93,13 +111,20 @@ class ChangeViewSet(ChangeMoves, ServiceViewSet):
         planning.require_version(change, version)
         # Saving plans the waves again, so a mere repeat could void the approvals.
         if any(getattr(change, name) != value for name, value in values.items()):
-            serializer.instance = planning.edit_change(actor_of(self.request), change, values, version=version)
+            serializer.instance = planning.edit_change(
+                actor_of(self.request), change, values, version=version, wait=waits(self.request)
+            )
 
     @extend_schema(operation_id="changes_by_ticket_retrieve", parameters=[TICKET_PARAMETER])
-    @action(detail=False, url_path=r"by-ticket/(?P<ticket>[^/\x00]{1,100})", http_method_names=["get", "put", "head"])
+    @action(
+        detail=False,
+        url_path=r"by-ticket/(?P<ticket>[^/\x00]{1,100})",
+        http_method_names=["get", "put", "head"],
+    )
     def by_ticket(self, request: Request, ticket: str) -> Response:
         """The newest change whose `external_id` is this ticket."""
-        if (change := self.get_queryset().filter(external_id=ticket).first()) is None:
+        change = self.get_queryset().filter(external_id=ticket).first()
+        if change is None:
             raise NotFound(f"No change has the ticket '{ticket}'.")
         return tagged(Response(self.get_serializer(change).data))
 
@@ -114,25 +139,32 @@ class ChangeViewSet(ChangeMoves, ServiceViewSet):
     def upsert(self, request: Request, ticket: str) -> Response:
         """Create the ticket's change, or set the given fields of its newest one."""
         if not isinstance(request.data, dict) or request.data.get("external_id", ticket) != ticket:
-            raise InputError("Send an object whose `external_id`, if it has one, is the ticket in the address.")
+            raise InputError(
+                "Send an object whose `external_id`, if it has one, is the ticket in the address."
+            )
         with exclusively(f"the ticket '{ticket}'"):
-            if change := self.get_queryset().filter(external_id=ticket).first():
+            change = self.get_queryset().filter(external_id=ticket).first()
+            if change:
                 return tagged(self.update_if_matched(change, request.data))
             if "If-Match" in request.headers:
                 raise StaleError(f"No change has the ticket '{ticket}'.")
             values = validated(serializers.ChangeSerializer, request.data)
-            change = planning.create_change(actor_of(request), {**values, "external_id": ticket})
+            change = planning.create_change(
+                actor_of(request), {**values, "external_id": ticket}, wait=waits(request)
+            )
         return tagged(Response(self.get_serializer(change).data, status=201))
 
     @extend_schema(responses=serializers.ChangeSerializer(many=True))
     @action(detail=False, filter_backends=[])
     def inbox(self, request: Request) -> Response:
-        """The changes that wait for the caller's review."""
-        waiting = self.get_queryset().filter(pk__in=changes_to_review(actor_of(request)).values("pk"))
+        """The changes that wait for the caller's review or consent, and their own that can no longer start."""
+        waiting = self.get_queryset().filter(
+            pk__in=changes_to_review(actor_of(request)).values("pk")
+        )
         page = self.paginate_queryset(waiting.order_by("window_start", "id"))
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
-    @extend_schema(responses={200: struct_schema(Standing)})
+    @extend_schema(parameters=[PREFER], responses={200: struct_schema(Standing)})
     @action(detail=True)
     def readiness(self, request: Request, pk: str) -> Response:
         """What stands between the change and its next move."""
@@ -140,7 +172,7 @@ class ChangeViewSet(ChangeMoves, ServiceViewSet):
         requirements = requirements_of(change)
         teams = msgspec.convert(owning_teams(change), list[OwningTeam], from_attributes=True)
         standing = Standing(
-            gate.readiness_of(change),
+            gate.readiness_of(change, wait=waits(request)),
             list(map(str, requirements.approvers)),
             requirements.missing,
             missing_consents(change),
@@ -148,7 +180,9 @@ class ChangeViewSet(ChangeMoves, ServiceViewSet):
         )
         return Response(msgspec.to_builtins(standing))
 
-    @extend_schema(parameters=[serializers.GateQuerySerializer], responses={200: struct_schema(Readiness)})
+    @extend_schema(
+        parameters=[serializers.GateQuerySerializer], responses={200: struct_schema(Readiness)}
+    )
     @action(detail=True, url_path="gate")
     def ask_gate(self, request: Request, pk: str) -> Response:
         """May the work be done at this moment? The same answer as `fabricops gate`."""

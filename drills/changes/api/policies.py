@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -11,9 +12,20 @@ from rest_framework.response import Response
 from drills.changes.forms.policies import PeriodForm
 from drills.changes.models import ApprovalPolicy, Ownership, Period
 from drills.changes.models.plans import validate_year
-from drills.changes.models.policies import Risk
-from drills.changes.services.calendar import MAX_DAYS, CalendarEntry, CapacitySpan, capacity_over_time, entries
-from drills.changes.services.policies import delete_rule, save_rule
+from drills.changes.models.policies import RiskLevel
+from drills.changes.services.calendar import (
+    MAX_DAYS,
+    CalendarEntry,
+    CapacitySpan,
+    capacity_over_time,
+    entries,
+)
+from drills.changes.services.policies import (
+    all_fabrics,
+    delete_rule,
+    save_rule,
+    unmatched_in_ownership,
+)
 from fabricops.accounts.models import Role
 from fabricops.common import clock
 from fabricops.web.api import DeletableViewSet, NamesListField, actor_of, validated
@@ -39,10 +51,10 @@ class PolicyViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
     write_role = Role.ADMIN
 
     def filter_queryset(self, queryset: Any) -> Any:
-        return [ApprovalPolicy.for_risk(risk) for risk in Risk.values]
+        return list(ApprovalPolicy.by_risk().values())
 
     def get_object(self) -> ApprovalPolicy:
-        if self.kwargs["risk"] not in Risk.values:
+        if self.kwargs["risk"] not in RiskLevel.values:
             raise Http404
         return ApprovalPolicy.for_risk(self.kwargs["risk"])
 
@@ -50,7 +62,7 @@ class PolicyViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
         save_rule(actor_of(self.request), serializer.instance, serializer.validated_data)
 
 
-class RuleViewSet(DeletableViewSet):
+class PolicyRuleViewSet(DeletableViewSet):
     write_role = Role.ADMIN
     save = staticmethod(save_rule)
     remove = staticmethod(delete_rule)
@@ -58,13 +70,23 @@ class RuleViewSet(DeletableViewSet):
 
 class OwnershipSerializer(serializers.ModelSerializer):
     patterns = NamesListField(required=True)
+    unmatched = serializers.SerializerMethodField(
+        help_text="The patterns and names that match nothing."
+    )
 
     class Meta:
         model = Ownership
-        fields = ["id", "team", "fabric", "patterns"]
+        fields = ["id", "team", "fabric", "patterns", "unmatched"]
+
+    @cached_property
+    def fabrics(self) -> list[Fabric]:
+        return all_fabrics()
+
+    def get_unmatched(self, ownership: Ownership) -> list[str]:
+        return unmatched_in_ownership(ownership, self.fabrics)
 
 
-class OwnershipViewSet(RuleViewSet):
+class OwnershipViewSet(PolicyRuleViewSet):
     """Which team owns what."""
 
     queryset = Ownership.objects.all()
@@ -78,7 +100,7 @@ class PeriodSerializer(serializers.ModelSerializer):
         fields = ["id", *PeriodForm.Meta.fields]
 
 
-class PeriodViewSet(RuleViewSet):
+class PeriodViewSet(PolicyRuleViewSet):
     """Freezes and standing maintenance windows."""
 
     queryset = Period.objects.all()
@@ -88,7 +110,9 @@ class PeriodViewSet(RuleViewSet):
 
 class CalendarQuerySerializer(serializers.Serializer):
     fabric = serializers.PrimaryKeyRelatedField(queryset=Fabric.objects.all(), required=False)
-    start = serializers.DateTimeField(required=False, validators=[validate_year], help_text="Now, if absent.")
+    start = serializers.DateTimeField(
+        required=False, validators=[validate_year], help_text="Now, if absent."
+    )
     days = serializers.IntegerField(default=31, min_value=1, max_value=MAX_DAYS)
 
 
@@ -100,11 +124,15 @@ class CalendarSpan(msgspec.Struct):
 
 
 class CalendarView(views.APIView):
-    @extend_schema(parameters=[CalendarQuerySerializer], responses={200: struct_schema(CalendarSpan)})
+    @extend_schema(
+        parameters=[CalendarQuerySerializer], responses={200: struct_schema(CalendarSpan)}
+    )
     def get(self, request: Request) -> Response:
         """Windows, freezes and the lowest capacity over time."""
         query = validated(CalendarQuerySerializer, request.query_params)
         start, fabric = query.get("start", clock.now()), query.get("fabric")
         span = (start, start + timedelta(days=query["days"]))
-        answer = CalendarSpan(entries(fabric, span), capacity_over_time(fabric, span) if fabric else [])
+        answer = CalendarSpan(
+            entries(fabric, span), capacity_over_time(fabric, span) if fabric else []
+        )
         return Response(msgspec.to_builtins(answer))

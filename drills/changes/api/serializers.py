@@ -1,57 +1,120 @@
+from datetime import datetime
+from typing import Any
+
 from rest_framework import serializers
 
+from drills.changes.core.firmware import SwitchProgress
 from drills.changes.core.prediction import Prediction
+from drills.changes.core.schedule import FREQUENCIES
 from drills.changes.core.waves import PlannedWave
-from drills.changes.models import Change, Consent, Override, PlanVersion, Review
+from drills.changes.models import (
+    Change,
+    Consent,
+    Override,
+    PlanVersion,
+    Recurrence,
+    Reservation,
+    Review,
+)
+from drills.changes.models.tuning import SETTINGS
+from drills.changes.services.authority import Lapse, lapse_of
+from drills.changes.services.firmware import progress_of
 from drills.changes.services.planning import WRITABLE_FIELDS
 from drills.runbooks.api.runbooks import RunbookField
 from drills.runbooks.core.signals import ROLES
 from drills.runbooks.core.steps import Step
-from drills.telemetry.core.envelope import Proposal
+from drills.telemetry.core.comparison import Proposal
 from fabricops.web.api import NamesListField, ReasonSerializer, UsernameField
 from fabricops.web.schema import StructField
+
+
+def lapse_field() -> StructField:
+    return StructField(
+        Lapse, compute=lapse_of, help_text="Why it no longer counts. Empty while it does."
+    )
 
 
 class ReviewSerializer(serializers.ModelSerializer):
     reviewer = UsernameField(read_only=True)
     version = serializers.IntegerField(source="version.number", read_only=True)
+    lapse = lapse_field()
 
     class Meta:
         model = Review
-        fields = ["id", "reviewer", "decision", "comment", "version", "created_at"]
+        fields = ["id", "reviewer", "decision", "comment", "version", "created_at", "lapse"]
 
 
 class OverrideSerializer(serializers.ModelSerializer):
     admin = UsernameField(read_only=True)
     version = serializers.IntegerField(source="version.number", read_only=True)
     findings = StructField(list[str])
+    lapse = lapse_field()
 
     class Meta:
         model = Override
-        fields = ["id", "admin", "reason", "findings", "version", "created_at"]
+        fields = ["id", "admin", "reason", "findings", "version", "created_at", "lapse"]
 
 
 class ConsentSerializer(serializers.ModelSerializer):
     given_by = UsernameField(read_only=True)
     version = serializers.IntegerField(source="version.number", read_only=True)
+    plan_hash = serializers.CharField(
+        write_only=True, help_text="The hash of the plan that was read."
+    )
+    lapse = lapse_field()
 
     class Meta:
         model = Consent
-        fields = ["subject", "statement", "given_by", "version", "created_at"]
+        fields = ["subject", "statement", "plan_hash", "given_by", "version", "created_at", "lapse"]
         read_only_fields = ["created_at"]
 
 
-class PlanSerializer(serializers.ModelSerializer):
-    """What an author writes. Shares are fractions."""
+class RecurrenceSerializer(serializers.ModelSerializer):
+    repeats = serializers.ChoiceField(
+        list(FREQUENCIES), allow_blank=True, help_text="Empty stops it."
+    )
 
+    class Meta:
+        model = Recurrence
+        fields = ["repeats", "until", "time_zone", "due_at", "last_error"]
+        read_only_fields = ["due_at", "last_error"]
+
+
+class ReservationSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Reservation
+        fields = ["wave", "connector", "starts_at", "ends_at", "is_placed", "last_error"]
+
+
+class PlanSerializer(serializers.ModelSerializer):
+    """What an author writes. Shares are fractions. A new plan that names a runbook is filled in."""
+
+    title = serializers.CharField(
+        max_length=200, required=False, help_text="Required, unless a runbook is named."
+    )
     targets = NamesListField()
+    fixed_waves = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField()),
+        required=False,
+        help_text="Each wave's targets, to arrange them by hand. Empty asks the planner.",
+    )
+    pauses = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField(), min_length=2, max_length=2),
+        required=False,
+        help_text="They divide the window into several. Each is a start and an end, with a time zone.",
+    )
     extra_classes = NamesListField()
     allowed_jobs = NamesListField()
     sacrificial_jobs = NamesListField()
     expected_alarms = NamesListField()
     guard_rules = NamesListField()
     unchecked = NamesListField()
-    signals = serializers.DictField(child=serializers.CharField(), required=False, help_text=", ".join(ROLES))
+    arguments = serializers.DictField(
+        required=False, help_text="The values that the runbook asks for, by name."
+    )
+    signals = serializers.DictField(
+        child=serializers.CharField(), required=False, help_text=", ".join(ROLES)
+    )
     runbook = RunbookField(required=False, allow_null=True)
     rollback_owner = UsernameField(required=False, allow_null=True)
     decision_owner = UsernameField(required=False, allow_null=True)
@@ -60,19 +123,39 @@ class PlanSerializer(serializers.ModelSerializer):
         model = Change
         fields = ["fabric", *WRITABLE_FIELDS]
 
+    def build_property_field(self, field_name: str, model_class: Any) -> Any:
+        if field_name in SETTINGS:
+            return self.build_standard_field(field_name, SETTINGS[field_name])
+        return super().build_property_field(field_name, model_class)
+
 
 class ChangeSerializer(PlanSerializer):
-    version = serializers.IntegerField(required=False, help_text="In an edit: refused unless it is still the version.")
+    version = serializers.IntegerField(
+        required=False, help_text="In an edit: refused unless it is still the version."
+    )
     author = UsernameField(read_only=True)
+    rollback_state = serializers.CharField(
+        read_only=True, help_text="`rolling-back`, `rollback-failed` or empty."
+    )
     simulated = serializers.BooleanField(read_only=True)
-    reverse_by = serializers.DateTimeField(read_only=True, allow_null=True, help_text="The last safe time to reverse.")
+    reverse_by = serializers.DateTimeField(
+        read_only=True, allow_null=True, help_text="The last safe time to reverse."
+    )
     duration_minutes = serializers.FloatField(read_only=True)
+    windows = StructField(list[tuple[datetime, datetime]])
+    recurrence = RecurrenceSerializer(read_only=True, allow_null=True)
+    reservations = ReservationSerializer(many=True, read_only=True)
     targets_done = serializers.IntegerField(read_only=True)
     scope = StructField(list[str])
     waves = StructField(list[PlannedWave])
     steps = StructField(list[Step])
+    switches = StructField(
+        list[SwitchProgress], compute=progress_of, help_text="Empty without a target version."
+    )
     prediction = StructField(Prediction | None)
-    proposal = StructField(Proposal | None, help_text="Values for the plan, from its baseline's noise.")
+    proposal = StructField(
+        Proposal | None, help_text="Values for the plan, from its baseline's noise."
+    )
     reviews = ReviewSerializer(many=True, read_only=True)
     overrides = OverrideSerializer(many=True, read_only=True)
     consents = ConsentSerializer(many=True, read_only=True)
@@ -82,6 +165,7 @@ class ChangeSerializer(PlanSerializer):
         fields = [
             "id",
             "state",
+            "rollback_state",
             "version",
             "plan_hash",
             "purpose",
@@ -91,12 +175,19 @@ class ChangeSerializer(PlanSerializer):
             "created_at",
             *PlanSerializer.Meta.fields,
             "template",
+            "rehearses",
             "revision",
+            "occurrence_of",
+            "recurrence",
+            "reservations",
+            "reserving_error",
+            "windows",
             "reverse_by",
             "duration_minutes",
             "scope",
             "waves",
             "steps",
+            "switches",
             "prediction",
             "proposal",
             "rechecked_answer",
@@ -109,6 +200,11 @@ class ChangeSerializer(PlanSerializer):
             "closing_note",
             "closed_at",
         ]
+
+    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
+        if not (self.instance or self.partial or "title" in values or values.get("runbook")):
+            raise serializers.ValidationError({"title": "This field is required."}, code="required")
+        return values
 
 
 class PlanVersionSerializer(serializers.ModelSerializer):
@@ -130,7 +226,10 @@ class ApprovalSerializer(serializers.Serializer):
 
 
 class GrantOverrideSerializer(ReasonSerializer):
-    findings = NamesListField(help_text="Each as `SUBJECT: REASON` of a check. If absent, all that block now.")
+    findings = NamesListField(
+        help_text="Each as `SUBJECT: REASON` of a check. If absent, all that block now."
+    )
+    plan_hash = serializers.CharField(required=False)
 
 
 class CloseSerializer(serializers.Serializer):
@@ -139,4 +238,6 @@ class CloseSerializer(serializers.Serializer):
 
 
 class GateQuerySerializer(serializers.Serializer):
-    wave = serializers.IntegerField(required=False, help_text="Judge only this wave, as just before it goes.")
+    wave = serializers.IntegerField(
+        required=False, help_text="Judge only this wave, as just before it goes."
+    )

@@ -1,18 +1,15 @@
 """What else goes down when an optic is pulled: a twin-port one carries two links."""
 
-import re
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from drills.changes.core.readiness import Check
 from topology.core.fabric import Link
 from topology.core.failures import FailureIndex
+from topology.core.graphs import connected_groups
+from topology.core.optics import guessed_twins, optics_of
 
-# A cable's second optic is filed under `optic-2`, and falls with `optic:NAME`.
-OPTIC_KIND = re.compile(r"optic(-\d+)?")
-# The rate and lanes of an NDR port. Its switch has two to a cage: 1 and 2, 3 and 4, and so on.
-NDR = (400, 4)
 MOST_CABLES_NAMED = 8
-RECORD_OPTICS = "Under Add racks and power, give an inventory of device, port and optic; then target optic:NAME."
 
 
 def cable_labels(failures: FailureIndex, names: Collection[str]) -> dict[str, str]:
@@ -30,32 +27,55 @@ def cable_labels(failures: FailureIndex, names: Collection[str]) -> dict[str, st
 
 
 def check_optics(failures: FailureIndex, targets: Collection[str]) -> Iterator[Check]:
-    """For a wave that replaces its targets' optics. Its capacity was judged with only those targets out."""
+    """For a wave that may pull its targets' optics. Its capacity counts their twins as out."""
     known = [name for name in targets if name in failures]
     links, out = failures.fabric.links, failures.down(known).links
-    for link in (links[failures.link_indexes[name]] for name in known if name in failures.link_indexes):
-        optics = [f"optic:{name}" for kind, names in link.needs.items() if OPTIC_KIND.fullmatch(kind) for name in names]
-        for optic in optics:
+    for link in (
+        links[failures.link_indexes[name]] for name in known if name in failures.link_indexes
+    ):
+        for optic in optics_of(link):
             if optic in failures and (others := sorted(failures.down([optic]).links - out)):
                 labels = ", ".join(links[index].label for index in others[:MOST_CABLES_NAMED])
                 reason = f"{optic} carries {link.label}, and also {labels}, which the plan leaves in service."
-                yield Check("Optic", "no-go", reason, f"Target {optic} in place of the link.")
-        if not optics and (twins := [links[index] for index in sorted(_cage_mates(failures, link) - out)]):
-            devices = failures.fabric.devices_by_name
-            reaches_host = any(not devices[end].is_switch for twin in twins for end in (twin.a, twin.b))
-            reason = (
-                f"No optic is recorded for {link.label}. By its port numbers it may share a twin-port optic with "
-                f"{' and '.join(twin.label for twin in twins)}, whose loss is not in these figures."
-            )
-            yield Check("Optic", "unknown" if reaches_host else "note", reason, RECORD_OPTICS)
+                yield Check(
+                    "optic",
+                    "no-go",
+                    reason,
+                    f"Target {optic} in place of the link.",
+                    facts=(optic, link.label, labels),
+                )
 
 
-def _cage_mates(failures: FailureIndex, link: Link) -> set[int]:
-    if (link.gbps, link.lanes) != NDR:
-        return set()
-    mates = (
-        f"link:{device}:{int(port) + 1 if int(port) % 2 else int(port) - 1}"
-        for device, port in ((link.a, link.a_port), (link.b, link.b_port))
-        if port.isdecimal() and failures.fabric.devices_by_name[device].is_switch
-    )
-    return {failures.link_indexes[name] for name in mates if name in failures.link_indexes}
+def sharing_optics(failures: FailureIndex, targets: Collection[str]) -> list[set[str]]:
+    """The groups of links that go out together: targets on one recorded optic, and each with its possible twins."""
+    by_index = {
+        failures.link_indexes[name]: name for name in targets if name in failures.link_indexes
+    }
+    together = []
+    for index, name in by_index.items():
+        recorded = [optic for optic in optics_of(failures.fabric.links[index]) if optic in failures]
+        mates = [by_index[mate] for mate in failures.down(recorded).links if mate in by_index]
+        together.append([name, *mates, *guessed_twins(failures, [name])])
+    return [group for group in connected_groups(together) if len(group) > 1]
+
+
+class Twins(NamedTuple):
+    # The recorded optics of a link that also carry other links, and those links.
+    optics: list[str]
+    known: list[Link]
+    # At an end whose optic is not recorded: the links that may share one, by their port numbers.
+    guessed: list[Link]
+
+
+def twins_of(failures: FailureIndex, link: Link) -> Twins:
+    links, own = failures.fabric.links, failures.link_indexes[link.failure_name]
+    shared = [
+        optic
+        for optic in optics_of(link)
+        if optic in failures and failures.down([optic]).links - {own}
+    ]
+    known = failures.down(shared).links - {own}
+    guessed = [
+        links[failures.link_indexes[name]] for name in guessed_twins(failures, [link.failure_name])
+    ]
+    return Twins(shared, [links[index] for index in sorted(known)], guessed)

@@ -1,7 +1,7 @@
 from drills.changes.models.changes import Change, Claim, PlanVersion
-from drills.changes.models.periods import Period
 from drills.changes.models.policies import ApprovalPolicy, Ownership, Template
 from drills.changes.models.reviews import Consent, Override, Review
+from drills.changes.models.schedule import Period, Recurrence, Reservation
 
 __all__ = [
     "ApprovalPolicy",
@@ -12,6 +12,8 @@ __all__ = [
     "Ownership",
     "Period",
     "PlanVersion",
+    "Recurrence",
+    "Reservation",
     "Review",
     "Template",
 ]

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from drills.changes.models.tuning import SETTINGS, Tuned, number
 from drills.runbooks.core.signals import ROLES
 from drills.runbooks.models import Runbook
 from drills.telemetry.models import Baseline, Source
@@ -18,13 +18,19 @@ from topology.models.fabrics import SHARE
 MAX_NAMES = 20_000
 
 
-def between(least: float, most: float) -> list[Any]:
-    return [MinValueValidator(least), MaxValueValidator(most)]
-
-
 def validate_names(names: object) -> None:
-    if not isinstance(names, list) or len(names) > MAX_NAMES or not all(isinstance(name, str) for name in names):
+    if (
+        not isinstance(names, list)
+        or len(names) > MAX_NAMES
+        or not all(isinstance(name, str) for name in names)
+    ):
         raise ValidationError(f"Give a list of at most {MAX_NAMES:,} names.")
+
+
+def validate_waves(waves: object) -> None:
+    if not isinstance(waves, list) or not all(isinstance(wave, list) and wave for wave in waves):
+        raise ValidationError("Give a list of names for each wave.")
+    validate_names([name for wave in waves for name in wave])
 
 
 def validate_signals(signals: object) -> None:
@@ -33,6 +39,13 @@ def validate_signals(signals: object) -> None:
         for role, query in signals.items()
     ):
         raise ValidationError(f"Give a query for any of: {', '.join(ROLES)}.")
+
+
+def validate_arguments(arguments: object) -> None:
+    if not isinstance(arguments, dict) or not all(
+        isinstance(value, str | int | float) for value in arguments.values()
+    ):
+        raise ValidationError("Give each argument's name, with text or a number.")
 
 
 def validate_year(moment: Any) -> None:
@@ -45,16 +58,16 @@ def prose(label: str | None = None, help_text: str = "") -> Any:
 
 
 def names(help_text: str) -> Any:
-    return models.JSONField(default=list, blank=True, validators=[validate_names], help_text=help_text)
-
-
-def number(label: str, default: float, least: float, most: float, help_text: str = "") -> Any:
-    return models.FloatField(label, default=default, validators=between(least, most), help_text=help_text)
+    return models.JSONField(
+        default=list, blank=True, validators=[validate_names], help_text=help_text
+    )
 
 
 def person(help_text: str) -> Any:
     user = settings.AUTH_USER_MODEL
-    return models.ForeignKey(user, models.PROTECT, null=True, blank=True, related_name="+", help_text=help_text)
+    return models.ForeignKey(
+        user, models.PROTECT, null=True, blank=True, related_name="+", help_text=help_text
+    )
 
 
 class ChangeClass(models.TextChoices):
@@ -65,7 +78,7 @@ class ChangeClass(models.TextChoices):
     HOST_POLICY = "host-policy"
 
 
-class Method(models.Model):
+class Method(Tuned):
     """How the work is done: the part of a plan that a standard change's template fixes."""
 
     class Driver(models.TextChoices):
@@ -85,33 +98,65 @@ class Method(models.Model):
     hypothesis = prose(help_text="What you expect, in a form that the evidence can contradict.")
     change_class = models.CharField("class", max_length=20, choices=ChangeClass, blank=True)
     driver = models.CharField(
-        "run it as", max_length=40, default=Driver.SIMULATOR, help_text="simulator, manual, or a connector's name."
+        "run it as",
+        max_length=40,
+        default=Driver.SIMULATOR,
+        help_text="simulator, manual, or a connector's name.",
     )
     cordon_driver = models.CharField(
-        "cordon through", max_length=40, blank=True, help_text="The connector for hosts. Empty means by hand."
+        "cordon through",
+        max_length=40,
+        blank=True,
+        help_text="The connector for hosts. Empty means by hand.",
     )
     runbook = models.ForeignKey(
-        Runbook, models.PROTECT, null=True, blank=True, related_name="+", help_text="Empty takes the plainest one."
+        Runbook,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Empty takes the plainest one.",
+    )
+    arguments = models.JSONField(
+        default=dict,
+        blank=True,
+        validators=[validate_arguments],
+        help_text="The values that the runbook asks for, by name.",
+    )
+    target_version = models.CharField(
+        max_length=100,
+        blank=True,
+        help_text="As the switches show it. Those that run it already are skipped.",
     )
 
-    floor = models.FloatField(null=True, blank=True, validators=SHARE, help_text="Empty takes the fabric's.")
+    floor = models.FloatField(
+        null=True, blank=True, validators=SHARE, help_text="Empty takes the fabric's."
+    )
     reserve = models.CharField(
         max_length=100, blank=True, help_text="Survive one more failure of this kind: spine, link…"
     )
     canary = models.BooleanField("begin with a canary of one target", default=True)
     affected_hosts = models.CharField(
-        "hosts cut off or degraded", max_length=20, choices=AffectedHosts, default=AffectedHosts.PROTECT
+        "hosts cut off or degraded",
+        max_length=20,
+        choices=AffectedHosts,
+        default=AffectedHosts.PROTECT,
     )
     minutes_per_device = number("minutes per device", 30, 0.01, 10_000)
-    decisions = models.CharField("decision points", max_length=20, choices=Decisions, default=Decisions.CANARY)
+    decisions = models.CharField(
+        "decision points", max_length=20, choices=Decisions, default=Decisions.CANARY
+    )
 
     prechecks = prose(help_text="What must be true before anything is touched.")
     work = prose("the work", "What the technician does on each target while it is out.")
     success_measures = prose()
     abort_below = models.FloatField(
-        "abort threshold", null=True, blank=True, validators=SHARE, help_text="A share of the baseline's throughput."
+        "abort threshold",
+        null=True,
+        blank=True,
+        validators=SHARE,
+        help_text="A share of the baseline's throughput.",
     )
-    abort_after_s = number("abort after (s)", 5, 0, 3600, "How long throughput may stay under the threshold.")
     abort_conditions = prose("other abort conditions", "What a person should abort for.")
     rollback_steps = prose()
     rollback_minutes = number("rollback takes (minutes)", 10, 0.01, 10_000)
@@ -120,7 +165,9 @@ class Method(models.Model):
         Source, models.PROTECT, null=True, blank=True, related_name="+", verbose_name="Prometheus",
         help_text="For a real run. With none, a person watches, and a drill takes an uploaded trace.",
     )  # fmt: skip
-    query = models.CharField("throughput query", max_length=4000, blank=True, help_text="PromQL that gives one series.")
+    query = models.CharField(
+        "throughput query", max_length=4000, blank=True, help_text="PromQL that gives one series."
+    )
     freshness_query = models.CharField(
         "raw metric",
         max_length=1000,
@@ -128,26 +175,14 @@ class Method(models.Model):
         help_text="A selector behind the query; its scrapes date each sample.",
     )
     signals = models.JSONField(
-        default=dict, blank=True, validators=[validate_signals], help_text=f"Queries, by role: {', '.join(ROLES)}."
+        default=dict,
+        blank=True,
+        validators=[validate_signals],
+        help_text=f"Queries, by role: {', '.join(ROLES)}.",
     )
-    step_time_limit = number("step time may grow to", 2, 1, 1000, "A multiple of its baseline.")
-    errors_limit = number("errors may rise by", 10, 0, 1e15, "Above their baseline, in the query's unit.")
     expected_alarms = names("The names of the Prometheus alerts that the fault should fire.")
     guard_rules = names("The names of rules that abort the run if they fire, or have no data.")
     unchecked = names("What a drill need not prove to be back: counters, routing, affinity.")
-    step_s = number("sampling step (s)", 1, 0.1, 600, "No finer than the scrape interval.")
-    stale_after_s = number("data is stale after (s)", 15, 1, 3600)
-    baseline_s = number("baseline lasts (s)", 15, 1, 86_400)
-    observe_s = number("fault lasts (s)", 20, 0.1, 86_400, "In a drill, and for each wave of a rehearsal.")
-    settle_timeout_s = number("recovery may take (s)", 120, 1, 86_400)
-
-    hold_s = number("hold (s)", 10, 0.5, 86_400, "How long throughput must stay inside the band.")
-    band_share = number("narrowest band", 0.05, 0, 1)
-    band_sigmas = number("band, in standard deviations", 3, 0, 100)
-    min_level = number("least useful level", 0.25, 0, 1)
-    max_band_share = number("widest band", 0.25, 0, 1)
-    min_samples = models.PositiveIntegerField("fewest samples", default=5, validators=between(2, 10_000))
-    max_gap_steps = number("longest gap (steps)", 3, 1, 1000)
 
     class Meta:
         abstract = True
@@ -164,8 +199,19 @@ class Plan(Method):
     title = models.CharField(max_length=200)
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.NORMAL)
     targets = names("Names or patterns: spine*, leaf[01-04], link:leaf01:5, power:pdu-a1")
+    fixed_waves = models.JSONField(
+        default=list,
+        blank=True,
+        validators=[validate_waves],
+        help_text="Each wave's targets. Empty asks the planner.",
+    )
     window_start = models.DateTimeField(null=True, blank=True, validators=[validate_year])
     window_end = models.DateTimeField(null=True, blank=True, validators=[validate_year])
+    pauses = models.JSONField(
+        default=list,
+        blank=True,
+        help_text="They divide the window into several. Each is a start and an end.",
+    )
     rollback_owner = person("Restores the fabric if the run cannot.")
     decision_owner = person("Says go on or stop.")
     baseline = models.ForeignKey(
@@ -181,8 +227,28 @@ class Plan(Method):
         abstract = True
 
 
-METHOD_FIELDS = [field.name for field in Method._meta.fields]
-PLAN_FIELDS = [field.name for field in Plan._meta.fields if field.name not in METHOD_FIELDS] + METHOD_FIELDS
+METHOD_FIELDS = [
+    *(field.name for field in Method._meta.fields if field.name != "tuning"),
+    *SETTINGS,
+]
+PLAN_FIELDS = [
+    field.name for field in Plan._meta.fields if field.name not in ("tuning", *METHOD_FIELDS)
+]
+PLAN_FIELDS += METHOD_FIELDS
+# What no plan is submitted without, and how the gate names it.
+REQUIRED = {
+    "hypothesis": "a hypothesis",
+    "change_class": "a class",
+    "targets": "targets",
+    "prechecks": "prechecks",
+    "success_measures": "success measures",
+    "abort_below": "an abort threshold",
+    "rollback_steps": "rollback steps",
+    "rollback_owner": "a rollback owner",
+    "decision_owner": "a decision owner",
+    "window_start": "a window's start",
+    "window_end": "a window's end",
+}
 SHARE_FIELDS = ["floor", "abort_below", "band_share", "min_level", "max_band_share"]
 NAME_LIST_FIELDS = [
     "targets",

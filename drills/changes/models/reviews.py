@@ -1,19 +1,8 @@
-from typing import Self
-
 from django.conf import settings
 from django.db import models
-from django.db.models import Exists, OuterRef
 
 from drills.changes.models.changes import Change, PlanVersion
 from fabricops.common import clock
-
-
-class ReviewQuerySet(models.QuerySet["Review"]):
-    def standing_approvals(self) -> Self:
-        """An approval counts until anyone asks for changes to its version, or rejects it."""
-        voiding = [Review.Decision.REQUEST_CHANGES, Review.Decision.REJECT]
-        later = Review.objects.filter(version=OuterRef("version"), pk__gt=OuterRef("pk"), decision__in=voiding)
-        return self.filter(~Exists(later), decision=Review.Decision.APPROVE)
 
 
 class Review(models.Model):
@@ -24,7 +13,7 @@ class Review(models.Model):
         REQUEST_CHANGES = "request-changes"
         REJECT = "reject"
         COMMENT = "comment"
-        # Of an emergency change, once it has run.
+        # Of an emergency change, or one whose template gave its consents, once it has run.
         POST_REVIEW = "post-review"
 
     change = models.ForeignKey(Change, models.PROTECT, related_name="reviews")
@@ -33,8 +22,6 @@ class Review(models.Model):
     decision = models.CharField(max_length=20, choices=Decision)
     comment = models.TextField(blank=True)
     created_at = models.DateTimeField(default=clock.now)
-
-    objects = ReviewQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -50,7 +37,10 @@ class Override(models.Model):
     version = models.ForeignKey(PlanVersion, models.PROTECT, related_name="overrides")
     admin = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     reason = models.TextField()
+    # In the words that the admin read.
     findings = models.JSONField()
+    # The `Check.key` of each, by which the gate knows it again.
+    keys = models.JSONField(default=list, editable=False)
     created_at = models.DateTimeField(default=clock.now)
 
     class Meta:
@@ -66,6 +56,8 @@ class Consent(models.Model):
     change = models.ForeignKey(Change, models.PROTECT, related_name="consents")
     version = models.ForeignKey(PlanVersion, models.PROTECT, related_name="+")
     subject = models.CharField(max_length=220)
+    # Whose job it was given for; empty for a written approval.
+    owner = models.TextField(blank=True, editable=False)
     given_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     statement = models.TextField()
     created_at = models.DateTimeField(default=clock.now)
@@ -75,3 +67,13 @@ class Consent(models.Model):
 
     def __str__(self) -> str:
         return f"{self.given_by}: {self.subject}"
+
+    @property
+    def description(self) -> str:
+        return describe_consent(self.subject)
+
+
+def describe_consent(subject: str) -> str:
+    """As it reads after "agree to". The subject is `job:NAME` or `operation:NAME`."""
+    kind, _, name = subject.partition(":")
+    return f"ending the job {name}" if kind == "job" else f"the {name} step, which cannot be undone"

@@ -9,7 +9,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from drills.changes.models import Period
-from drills.changes.services.calendar import CalendarEntry, CapacitySpan, as_icalendar, capacity_over_time, entries
+from drills.changes.services.calendar import (
+    CalendarEntry,
+    CapacitySpan,
+    as_icalendar,
+    capacity_over_time,
+    entries,
+)
 from drills.changes.views.waiting import waits
 from fabricops.accounts.models import Token
 from fabricops.accounts.services import find_token
@@ -24,13 +30,18 @@ MOST_CLOSED_A_DAY = 2
 
 def month(request: Request) -> HttpResponse:
     fabrics = Fabric.objects.all()
-    fabric = get_object_or_404(Fabric, pk=query_id(request, "fabric")) if "fabric" in request.GET else fabrics.first()
+    fabric = (
+        get_object_or_404(Fabric, pk=query_id(request, "fabric"))
+        if "fabric" in request.GET
+        else fabrics.first()
+    )
     today = timezone.localdate(clock.now())
     first = _first_day(request.GET.get("month") or f"{today:%Y-%m}")
     weeks = Calendar().monthdatescalendar(first.year, first.month)
     span = (_midnight(weeks[0][0]), _midnight(weeks[-1][-1] + timedelta(days=1)))
     found = entries(fabric, span)
     capacity = capacity_over_time(fabric, span, wait=waits(request)) if fabric else []
+    periods = Period.objects.for_fabric(fabric) if fabric else Period.objects.all()
     context = {
         "fabric": fabric,
         "fabrics": fabrics,
@@ -42,7 +53,7 @@ def month(request: Request) -> HttpResponse:
         "capacity": capacity,
         "is_pending": any(each.is_pending for each in capacity),
         "closed_url": f"{reverse('changes')}?state=closed&fabric={fabric.pk if fabric else ''}",
-        "periods": Period.objects.for_fabric(fabric) if fabric else Period.objects.all(),
+        "periods": periods.select_related("fabric"),
     }
     return render(request, "changes/calendar.html", context)
 
@@ -53,7 +64,10 @@ def feed(request: HttpRequest) -> HttpResponse:
     token = find_token(request.GET.get("token", ""))
     if not request.user.is_authenticated and not (token and token.scope == Token.Scope.CALENDAR):
         return HttpResponse("This needs a calendar token.", status=403, content_type="text/plain")
-    span = (clock.now() - timedelta(days=FEED_DAYS_BACK), clock.now() + timedelta(days=FEED_DAYS_AHEAD))
+    span = (
+        clock.now() - timedelta(days=FEED_DAYS_BACK),
+        clock.now() + timedelta(days=FEED_DAYS_AHEAD),
+    )
     content = as_icalendar(entries(None, span), request.build_absolute_uri("/").rstrip("/"))
     return HttpResponse(content, content_type="text/calendar; charset=utf-8")
 
@@ -74,7 +88,11 @@ def _midnight(day: date) -> datetime:
 
 def _day(day: date, found: list[CalendarEntry], capacity: list[CapacitySpan]) -> dict[str, Any]:
     start, end = _midnight(day), _midnight(day + timedelta(days=1))
-    real = [span for span in capacity if span.starts_at < end and start < span.ends_at and not span.simulated]
+    real = [
+        span
+        for span in capacity
+        if span.starts_at < end and start < span.ends_at and not span.simulated
+    ]
     held = [entry for entry in found if entry.starts_at < end and start < entry.ends_at]
     # What is still to come is never hidden.
     over = [entry for entry in held if entry.state == "closed"]

@@ -39,7 +39,9 @@ def milestones(drill: Drill) -> list[Milestone]:
         measured = getattr(recovery, phase) if recovery else None
         seconds = measured.seconds if measured else None
         return milestone(
-            name, None if seconds is None else start + seconds, measured.outcome if measured else "no trace"
+            name,
+            None if seconds is None else start + seconds,
+            measured.outcome if measured else "no trace",
         )
 
     alarms = [each for each in evidence if each.kind == Evidence.Kind.ALARM]
@@ -47,9 +49,14 @@ def milestones(drill: Drill) -> list[Milestone]:
     acknowledged = Event.objects.about(drill.run).filter(action="run.acknowledged").first()
     return [
         milestone("Fault onset", marks.fault_at),
-        *(milestone(f"Alarm {each.title}", each.at.timestamp() if each.ok else None, each.detail) for each in alarms),
+        *(
+            milestone(f"Alarm {each.title}", each.at.timestamp() if each.ok else None, each.detail)
+            for each in alarms
+        ),
         *([] if alarms else [milestone("Alarm", None, "no source")]),
-        milestone("Acknowledged", acknowledged.at.timestamp() if acknowledged else None, "nobody did"),
+        milestone(
+            "Acknowledged", acknowledged.at.timestamp() if acknowledged else None, "nobody did"
+        ),
         milestone(
             "Routes converged",
             routes.data["converged_at"] if routes else None,
@@ -64,7 +71,11 @@ def milestones(drill: Drill) -> list[Milestone]:
 def handoff_delays(drill: Drill) -> list[HandoffDelay]:
     prompts = Prompt.objects.filter(run=drill.change.run_id, purpose=Prompt.Purpose.HANDOFF)
     return [
-        HandoffDelay(prompt.team, prompt.answered_by.username, (prompt.closed_at - prompt.opened_at).total_seconds())
+        HandoffDelay(
+            prompt.team,
+            prompt.answered_by.username,
+            (prompt.closed_at - prompt.opened_at).total_seconds(),
+        )
         if prompt.answer == Prompt.Answer.DONE and prompt.answered_by and prompt.closed_at
         else HandoffDelay(prompt.team, None, None)
         for prompt in prompts.select_related("answered_by")
@@ -75,5 +86,9 @@ def gpu_hours_lost(drill: Drill) -> float | None:
     """As if every GPU of the fabric ran the measured workload. None unless the topology counts every host's GPUs."""
     if drill.lost_seconds is None:
         return None
-    counts = [device.gpus for device in engine_of(drill.run.revision).fabric.devices if device.role == "compute"]
+    counts = [
+        device.gpus
+        for device in engine_of(drill.run.revision).fabric.devices
+        if device.role == "compute"
+    ]
     return None if None in counts else sum(filter(None, counts)) * drill.lost_seconds / 3600

@@ -1,9 +1,8 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from drills.overview.api.dashboards import DashboardViewSet
+from drills.overview.api.dashboards import DashboardViewSet, PanelQueryViewSet
 from drills.overview.api.home import HomeView, SearchView
-from drills.overview.api.queries import PanelQueryViewSet
 
 router = SimpleRouter()
 router.register("dashboards", DashboardViewSet, basename="dashboard")

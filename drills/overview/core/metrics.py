@@ -10,7 +10,10 @@ from fabricops.common.errors import InputError
 # It stands among each selector's labels, for the site's matchers and for the devices or the job being looked at.
 FILTER = "$filter"
 SHARE = "share"
-DISCARDS = ("node_infiniband_port_discards_transmitted_total", "infiniband_switch_port_transmit_discards_total")
+DISCARDS = (
+    "node_infiniband_port_discards_transmitted_total",
+    "infiniband_switch_port_transmit_discards_total",
+)
 WAITS = ("node_infiniband_port_transmit_wait_total", "infiniband_switch_port_transmit_wait_total")
 MOST_DISCARDS, MOST_WAITS = 2**16 - 1, 2**32 - 1
 # Beside triage's names for each signal, those of the exporters for switches.
@@ -35,7 +38,9 @@ class Metric(NamedTuple):
 
 def check_metric_query(query: str) -> None:
     if FILTER not in promql.bare(query):
-        raise InputError(f"Put {FILTER} last among the labels of each selector, as in my_metric{{{FILTER}}}.")
+        raise InputError(
+            f"Put {FILTER} last among the labels of each selector, as in my_metric{{{FILTER}}}."
+        )
     for matchers in ("", 'a="b"'):
         promql.check_query(query.replace(FILTER, matchers))
 
@@ -47,7 +52,9 @@ def _selector(name: str) -> str:
 def _rise(function: str, *counters: str, most: int | None = None) -> str:
     """A counter that is no longer scraped, or is stuck at its maximum, would otherwise seem to have calmed down."""
     window, moving = promql.duration(BUCKET_S), f" != {most}" if most else ""
-    return "\nor ".join(f"{function}({each}[{window}]) and {each}{moving}" for each in map(_selector, counters))
+    return "\nor ".join(
+        f"{function}({each}[{window}]) and {each}{moving}" for each in map(_selector, counters)
+    )
 
 
 def _by_interface(query: str) -> str:
@@ -95,7 +102,9 @@ PORT_METRICS = {
         "ECN marks",
         "packets/s",
         _rise(
-            "rate", "node_infiniband_np_ecn_marked_roce_packets_received_total", "rdma_np_ecn_marked_roce_packets_total"
+            "rate",
+            "node_infiniband_np_ecn_marked_roce_packets_received_total",
+            "rdma_np_ecn_marked_roce_packets_total",
         ),
         "Only RoCE has this. Run node_exporter 1.11 or later, or rdma_exporter, on the hosts.",
     ),
@@ -105,7 +114,9 @@ PORT_METRICS = {
         f"sum without (direction, priority) ({_rise('rate', 'rdma_roce_pfc_pause_frames_total')})",
         "Only RoCE has this, and only where PFC is on. Run rdma_exporter on the hosts.",
     ),
-    "transmit-wait": Metric("Transmit wait", "ticks/s", _rise("rate", *WAITS, most=MOST_WAITS), INFINIBAND_ONLY),
+    "transmit-wait": Metric(
+        "Transmit wait", "ticks/s", _rise("rate", *WAITS, most=MOST_WAITS), INFINIBAND_ONLY
+    ),
     "buffer": Metric(
         "Buffer watermark",
         "MB",
@@ -119,7 +130,9 @@ PORT_METRICS = {
             [
                 _rise("increase", *DISCARDS, most=MOST_DISCARDS),
                 _rise("increase", "node_amazonefa_rx_drops"),
-                _by_interface(f"sum without (queue) ({_rise('increase', 'sonic_queue_dropped_packets_total')})"),
+                _by_interface(
+                    f"sum without (queue) ({_rise('increase', 'sonic_queue_dropped_packets_total')})"
+                ),
             ]
         ),
         "Run node_exporter or efa-node-exporter on the hosts, or an exporter for the switches.",
@@ -140,9 +153,51 @@ PORT_METRICS = {
         is_worse_when_low=True,
     ),
 }
-NO_STANDARD_NAME = "No exporter has a standard name for this. Have the job export it, and give its query."
+RECEIVED_BYTES = (
+    "node_infiniband_port_data_received_bytes_total",
+    "infiniband_switch_port_receive_data_bytes_total",
+    "node_amazonefa_rx_bytes",
+)
+# On SONiC, Linux counts only the packets of an Ethernet port that reach the switch's processor.
+INTERFACES = 'device!~"lo|Ethernet.*|veth.*|cali.*|lxc.*"'
+# An exporter that has stopped leaves its series behind for five minutes.
+OLDEST_SAMPLE_S = 150
+
+
+def _load(title: str, counters: tuple[str, ...], of_interfaces: str) -> Metric:
+    """The rate over five minutes understates a job that has just begun, and a counter that has just appeared."""
+
+    def rate(name: str) -> str:
+        series = _selector(name)
+        last, mean = (
+            f"{function}({series}[{promql.duration(BUCKET_S)}])" for function in ("irate", "rate")
+        )
+        return f"({last} > {mean} or {mean}) and timestamp({series}) > time() - {OLDEST_SAMPLE_S}"
+
+    rates = "\nor ".join(
+        [*map(rate, counters), _by_interface(rate(f"{of_interfaces}{{{INTERFACES}}}"))]
+    )
+    return Metric(
+        title,
+        "Gb/s",
+        f"({rates}) * 8 / 1e9",
+        "Run an exporter that has the switches' byte counters.",
+    )
+
+
+# For headroom. No panel shows them.
+LOAD_METRICS = {
+    "link-sent": _load("Load sent, for headroom", SENT_BYTES, "node_network_transmit_bytes_total"),
+    "link-received": _load(
+        "Load received, for headroom", RECEIVED_BYTES, "node_network_receive_bytes_total"
+    ),
+}
+NO_STANDARD_NAME = (
+    "No exporter has a standard name for this. Have the job export it, and give its query."
+)
 METRICS = {
     **PORT_METRICS,
+    **LOAD_METRICS,
     "gpu-activity": Metric(
         "GPU activity",
         SHARE,
@@ -152,8 +207,18 @@ METRICS = {
         is_worse_when_low=True,
     ),
     "step-time": Metric(
-        "Step time", "s", _selector("rank_step_seconds"), f"{NO_STANDARD_NAME} Each series needs a `rank` label."
+        "Step time",
+        "s",
+        _selector("rank_step_seconds"),
+        f"{NO_STANDARD_NAME} Each series needs a `rank` label.",
     ),
-    "bus-bandwidth": Metric("Bus bandwidth", "GB/s", _selector("nccl_busbw_gb_per_s"), NO_STANDARD_NAME),
-    "mfu": Metric("MFU", SHARE, f"{_selector('train_mfu')} <= 1", f"{NO_STANDARD_NAME} It is a share from 0 to 1."),
+    "bus-bandwidth": Metric(
+        "Bus bandwidth", "GB/s", _selector("nccl_busbw_gb_per_s"), NO_STANDARD_NAME
+    ),
+    "mfu": Metric(
+        "MFU",
+        SHARE,
+        f"{_selector('train_mfu')} <= 1",
+        f"{NO_STANDARD_NAME} It is a share from 0 to 1.",
+    ),
 }

@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 import msgspec
 
-from drills.overview.core.layout import Layout
+from drills.overview.core.layout import DashboardLayout
 from drills.overview.core.metrics import METRICS
-from drills.overview.core.questions import Answer, Question
+from drills.overview.core.questions import MetricAnswer, MetricQuestion
 from drills.triage.core.observations import Labels
+from topology.core.wording import some
 
 ROWS_SHOWN = 6
 NO_DATA = "The query gives no data for this fabric now."
@@ -58,18 +59,21 @@ class Panel(msgspec.Struct, frozen=True, kw_only=True):
 class Meter:
     """One fabric's source at one moment."""
 
-    ask: Callable[[Question], Answer]
-    layout: Layout
+    ask: Callable[[MetricQuestion], MetricAnswer]
+    layout: DashboardLayout
     labels: Labels
     provenance: Origin
     at: float
 
-    def panel(self, metric: str, answer: Answer, *, is_known: bool, **contents: Any) -> Panel:
+    def panel(self, metric: str, answer: MetricAnswer, *, is_known: bool, **contents: Any) -> Panel:
         known = METRICS[metric]
         if not is_known:
             contents.setdefault("problem", answer.problem or NO_DATA)
             contents["remedy"] = "" if answer.problem else known.remedy
-        contents["notes"] = [*contents.get("notes", ()), *(f"Prometheus warns: {text}" for text in answer.warnings)]
+        contents["notes"] = [
+            *contents.get("notes", ()),
+            *(f"Prometheus warns: {text}" for text in answer.warnings),
+        ]
         return Panel(
             **{"metric": metric, "title": known.title, "unit": known.unit, **contents},
             provenance=self.provenance,
@@ -77,11 +81,13 @@ class Meter:
             query=answer.query,
         )
 
-    def count(self, question: Question, answer: Answer) -> int | None:
+    def count(self, question: MetricQuestion, answer: MetricAnswer) -> int | None:
         """How many groups there are, where the answer may hold only the worst."""
         if len(answer.series) < question.most:
             return len(answer.series)
-        return next((int(count) for _, count in self.ask(question._replace(counted=True)).values), None)
+        return next(
+            (int(count) for _, count in self.ask(question._replace(counted=True)).values), None
+        )
 
 
 def is_over_limit(metric: str, value: float) -> bool:
@@ -93,6 +99,12 @@ def show_count(count: int | None) -> str:
     return "unknown" if count is None else f"{count:,}"
 
 
-def strangers_note(count: int) -> list[str]:
-    text = f"Left out: {count:,} series of no device of this fabric. Check the host label and matchers in Monitoring."
-    return [text] if count else []
+def strangers_note(names: list[str]) -> list[str]:
+    """`names` has one entry for each series that was left out."""
+    if not names:
+        return []
+    shown = some({name[:80] or "no name" for name in names}, 3)
+    return [
+        f"Left out: {len(names):,} series that match no device of this fabric, or more than one ({shown}). "
+        "Check the host label and matchers in Monitoring."
+    ]

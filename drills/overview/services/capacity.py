@@ -1,18 +1,15 @@
 """What a fabric can carry now: with its present faults, and with what real runs have out."""
 
-from functools import lru_cache
-
 import msgspec
 
 from drills.overview.services.layouts import layout_by_digest, layout_of
-from drills.runbooks.models import Action
 from topology.core.capacity.engine import Engine
-from topology.core.failures import INTACT, FailureIndex, Scenario
+from topology.core.failures import INTACT, Scenario
 from topology.core.verdict import Impact, judge
 from topology.models import Fabric
-from topology.services.answers import ask
-from topology.services.engines import engine_by_digest, engine_of
-from topology.services.faults import present_faults
+from topology.services.answers import ask, remembered
+from topology.services.engines import engine_by_digest
+from topology.services.state import state_of
 
 
 class PodCapacity(msgspec.Struct, frozen=True):
@@ -43,34 +40,21 @@ class CapacityNow(msgspec.Struct, frozen=True):
 def capacity_now(fabric: Fabric, pod: str = "") -> CapacityNow:
     """The figures are always the whole fabric's; `pod` chooses among the pods."""
     layout_of(fabric).devices_in(pod)
-    engine, healthy = engine_of(fabric.revision), fabric.revision.analysis.healthy_figures
-    present, out = present_faults(fabric, engine.failures), _taken_out(fabric, engine.failures)
-    scenario = present.failing(out.failed).emptying(out.emptied)
-    pods = _pods(fabric.revision.snapshot_id, msgspec.json.encode(scenario, order="sorted"))
+    state, healthy = state_of(fabric), fabric.revision.analysis.healthy_figures
+    engine, scenario = state.engine, state.present
+    pods = _pods(fabric.revision.snapshot_id, scenario)
     if scenario == INTACT and healthy:
         impact = judge(healthy, healthy, engine.fabric.routing, fabric.floor)
     else:
         impact = ask(_impact, fabric.revision, (scenario, fabric.floor))
     return CapacityNow(
-        impact=impact,
+        impact=state.shown(impact),
         floor=fabric.floor,
-        doubt=fabric.caveat,
-        faults=len(present.failed | present.slow_gbps.keys()),
-        out=sorted([*out.failed, *(f"device:{host}" for host in out.emptied)]),
+        doubt=state.caveat,
+        faults=len({fault.name for fault in state.faults}),
+        out=sorted({name for outage in state.outages for name in outage.targets}),
         pods=[each for each in pods if pod in ("", each.name)],
     )
-
-
-def _taken_out(fabric: Fabric, failures: FailureIndex) -> Scenario:
-    """A run that ended in a failed rollback still counts."""
-    out = INTACT
-    for action in Action.objects.out().filter(run__fabric=fabric, run__simulated=False).select_related("run"):
-        targets = [failures.canonical(name) for name in action.step.targets if name in failures]
-        if action.step.is_outage:
-            out = out.failing(targets)
-        elif action.step.on_hosts:
-            out = out.emptying(name.removeprefix("device:") for name in targets)
-    return out
 
 
 def _impact(engine: Engine, question: tuple[Scenario, float]) -> Impact:
@@ -78,12 +62,11 @@ def _impact(engine: Engine, question: tuple[Scenario, float]) -> Impact:
     return engine.impact(*question, thorough=True)
 
 
-@lru_cache(64)
-def _pods(digest: str, encoded: bytes) -> list[PodCapacity]:
+@remembered
+def _pods(digest: str, scenario: Scenario) -> list[PodCapacity]:
     engine, layout = engine_by_digest(digest), layout_by_digest(digest)
     if not layout.pods:
         return []
-    scenario = msgspec.json.decode(encoded, type=Scenario)
     down, harmed = engine.failures.down(scenario.failed), engine.affected_hosts(scenario)
     slow = {engine.failures.link_indexes[name] for name in scenario.slow_gbps}
     pods = []
@@ -96,9 +79,14 @@ def _pods(digest: str, encoded: bytes) -> list[PodCapacity]:
                 hosts=sum(device.role == "compute" for device in devices),
                 hosts_lost=len(names & harmed.lost),
                 hosts_degraded=len(names & harmed.degraded),
-                switches_down=sum(device.is_switch and device.name in down.devices for device in devices),
+                switches_down=sum(
+                    device.is_switch and device.name in down.devices for device in devices
+                ),
                 links_down=len(links & down.links),
                 links_slow=len(links & slow),
             )
         )
-    return sorted(pods, key=lambda pod: (-pod.hosts_lost, -pod.hosts_degraded, -pod.links_down, -pod.links_slow))
+    return sorted(
+        pods,
+        key=lambda pod: (-pod.hosts_lost, -pod.hosts_degraded, -pod.links_down, -pod.links_slow),
+    )

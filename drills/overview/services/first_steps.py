@@ -21,14 +21,21 @@ class FirstStep(msgspec.Struct, frozen=True):
 
 
 def first_steps() -> list[FirstStep]:
-    fabrics = list(Fabric.objects.values_list("pk", "technology", "working_revision__analysis__count_by_kind"))
+    fabrics = list(
+        Fabric.objects.in_use().values_list(
+            "pk", "technology", "working_revision__analysis__count_by_kind"
+        )
+    )
 
     def on_fabric(route: str) -> str | None:
         return reverse(route, args=[fabrics[0][0]]) if fabrics else None
 
     people = User.objects.filter(is_active=True, is_service=False).exclude(role=Role.VIEWER)
     roles = list(people.values_list("role", flat=True))
-    has_source, is_monitored = Source.objects.exists(), Monitoring.objects.exists()
+    has_source, is_monitored = (
+        Source.objects.filter(retired_at=None).exists(),
+        Monitoring.objects.exists(),
+    )
     return [
         FirstStep(
             "fabric",
@@ -43,7 +50,10 @@ def first_steps() -> list[FirstStep]:
             "Add racks and power",
             "A spreadsheet of racks and feeds shows the failures that the cables hide.",
             # In a cloud, nobody is told the racks or the feeds.
-            any({"rack", "power"} <= set(kinds or ()) or technology == "efa" for _, technology, kinds in fabrics),
+            any(
+                {"rack", "power"} <= set(kinds or ()) or technology == "efa"
+                for _, technology, kinds in fabrics
+            ),
             on_fabric("overlay-add"),
             Role.OPERATOR,
         ),

@@ -13,7 +13,8 @@ from drills.telemetry.models import Slo
 from drills.triage.models import Case
 from fabricops.common import clock
 from topology.core.verdict import WORST_FIRST
-from topology.models import DomainResult, Fabric, Fault
+from topology.models import DomainResult, Fabric
+from topology.services.state import FabricState, states_of
 
 OUTCOME_DAYS = 90
 
@@ -64,17 +65,23 @@ class ChangeOutcomes(msgspec.Struct, frozen=True):
 
 def fabric_standings() -> list[FabricStanding]:
     """The fabric with the worst single failure first."""
-    worst_id = DomainResult.objects.filter(analysis=OuterRef("working_revision__analysis")).values("id")[:1]
-    rows = Fabric.objects.select_related("working_revision__analysis").only(
-        "name", "doubt", "verified_at", "max_topology_age_days", "working_revision__counts",
+    worst_id = DomainResult.objects.filter(analysis=OuterRef("working_revision__analysis")).values(
+        "id"
+    )[:1]
+    rows = Fabric.objects.in_use().select_related("working_revision__analysis").only(
+        "name", "doubt", "archived_at", "verified_at", "max_topology_age_days", "working_revision__counts",
         "working_revision__analysis__state", "working_revision__analysis__count_by_kind",
     )  # fmt: skip
-    fabrics = list(rows.annotate(worst_id=Subquery(worst_id), assessed_at=F("assessment__assessed_at")))
-    worst = DomainResult.objects.in_bulk([0, *(fabric.worst_id for fabric in fabrics if fabric.worst_id)])
-    faults, cases = _count(Fault.objects.filter(cleared_at=None)), _count(Case.objects.filter(closed_at=None))
+    fabrics: list[Any] = list(
+        rows.annotate(worst_id=Subquery(worst_id), assessed_at=F("assessment__assessed_at"))
+    )
+    worst = DomainResult.objects.in_bulk(
+        [0, *(fabric.worst_id for fabric in fabrics if fabric.worst_id)]
+    )
+    cases = _count(Case.objects.filter(closed_at=None))
     statuses = drill_statuses(Drill.objects.all())
     standings = []
-    for fabric in fabrics:
+    for fabric, state in zip(fabrics, states_of(fabrics), strict=True):
         analysis = fabric.revision.analysis
         result = worst.get(fabric.worst_id) if analysis.state == "done" else None
         drills = DrillStanding([], [], [], [])
@@ -85,12 +92,12 @@ def fabric_standings() -> list[FabricStanding]:
                 id=fabric.pk,
                 name=fabric.name,
                 hosts=fabric.revision.counts["hosts"],
-                doubt=fabric.caveat,
+                doubt=state.caveat,
                 verified_at=fabric.verified_at,
                 analysis=analysis.state,
-                worst=_worst_failure(result) if result else None,
+                worst=_worst_failure(result, state) if result else None,
                 drills=drills,
-                faults=faults.get(fabric.pk, 0),
+                faults=len(state.faults),
                 cases=cases.get(fabric.pk, 0) if fabric.assessed_at else None,
             )
         )
@@ -106,9 +113,13 @@ def slos_worst_first() -> list[Slo]:
 
 
 def change_outcomes() -> ChangeOutcomes:
-    closed = Change.objects.filter(closed_at__gte=clock.now() - timedelta(days=OUTCOME_DAYS)).exclude(outcome="")
+    closed = Change.objects.filter(
+        closed_at__gte=clock.now() - timedelta(days=OUTCOME_DAYS)
+    ).exclude(outcome="")
     real, rehearsed = (dict.fromkeys(Change.Outcome.values, 0) for _ in range(2))
-    for driver, outcome, count in closed.order_by().values_list("driver", "outcome").annotate(Count("id")):
+    for driver, outcome, count in (
+        closed.order_by().values_list("driver", "outcome").annotate(Count("id"))
+    ):
         (rehearsed if driver == Change.Driver.SIMULATOR else real)[outcome] += count
     return ChangeOutcomes(OUTCOME_DAYS, real, rehearsed)
 
@@ -120,8 +131,14 @@ def _severity(standing: FabricStanding) -> tuple[int, int, float]:
     return verdicts.index(worst.verdict), -worst.hosts_lost, worst.share or 0
 
 
-def _worst_failure(result: DomainResult) -> WorstFailure:
-    return WorstFailure(result.name, result.label, result.verdict, result.hosts_lost, result.impact.share)
+def _worst_failure(result: DomainResult, state: FabricState) -> WorstFailure:
+    return WorstFailure(
+        result.name,
+        result.label,
+        state.shown(result.impact).verdict,
+        result.hosts_lost,
+        result.impact.share,
+    )
 
 
 def _count(rows: QuerySet[Any]) -> dict[int, int]:

@@ -1,18 +1,25 @@
-"""One search over devices, GUIDs, pods, domains, changes, tickets, jobs and runbooks."""
+"""One search over fabrics, devices, links, GUIDs, pods, domains, changes, tickets, jobs and runbooks."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import msgspec
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 
+from drills.changes.core.states import rollback_state_of
 from drills.changes.models import Change
-from drills.overview.core.directory import Directory, Entry
-from drills.overview.services.layouts import directory_by_digest
+from drills.overview.services.part_search import (
+    Part,
+    Searchable,
+    forget_all_but,
+    parts_like,
+    parts_named,
+    searchable,
+)
 from drills.runbooks.models import Runbook
 from drills.tickets.models import Ticket
 from fabricops.common.errors import InputError
@@ -22,13 +29,19 @@ MAX_LENGTH = 200
 # Of each kind.
 MOST_HITS = 20
 NUMBER = re.compile(r"(?:(?:change|drill) *)?#?([0-9]{1,18})", re.IGNORECASE)
-# For each kind of entry, its page and the parameter that takes its name.
+# For each kind of part, its page and the parameter that takes its name.
 ROUTES = {
     "device": ("device-dashboard", "name"),
     "link": ("link-dashboard", "name"),
     "pod": ("fabric-dashboard", "pod"),
     "domain": ("domain", "name"),
 }
+
+
+class _Fabric(NamedTuple):
+    pk: int
+    name: str
+    digest: str
 
 
 class SearchHit(msgspec.Struct, frozen=True):
@@ -49,12 +62,18 @@ class SearchResult(msgspec.Struct, frozen=True):
 
 def exact_hits(text: str) -> list[SearchHit]:
     """Only lookups by an index, so that the usual search never reads every change."""
-    if not (text := _checked(text)):
+    text = _checked(text)
+    if not text:
         return []
     spellings, number = {text, text.upper(), text.lower()}, NUMBER.fullmatch(text)
-    ids = [int(number[1]) if number else 0, *Ticket.objects.filter(key__in=spellings).values_list("change", flat=True)]
+    ids = [
+        int(number[1]) if number else 0,
+        *Ticket.objects.filter(key__in=spellings).values_list("change", flat=True),
+    ]
+    fabrics = _every_fabric()
     groups = [
-        _in_topologies(lambda directory: directory.exactly(text)),
+        _fabrics(fabric for fabric in fabrics if fabric.name.casefold() == text.casefold()),
+        _parts(fabrics, parts_named, text),
         _changes(Change.objects.filter(Q(pk__in=ids) | Q(external_id__in=spellings))),
         _jobs(name__iexact=text),
         _runbooks(name__iexact=text),
@@ -64,14 +83,19 @@ def exact_hits(text: str) -> list[SearchHit]:
 
 def search(text: str, exact: list[SearchHit] | None = None) -> SearchResult:
     """`exact` saves looking for those again."""
-    if not (text := _checked(text)):
+    text = _checked(text)
+    if not text:
         return SearchResult([], [], is_cut_short=False)
     exact = exact_hits(text) if exact is None else exact
+    fabrics = _every_fabric()
     groups = [
         list(islice(group, MOST_HITS + 1))
         for group in (
-            _in_topologies(lambda directory: directory.partly(text)),
-            _changes(Change.objects.filter(Q(title__icontains=text) | Q(external_id__icontains=text))),
+            _fabrics(fabric for fabric in fabrics if text.casefold() in fabric.name.casefold()),
+            _parts(fabrics, parts_like, text),
+            _changes(
+                Change.objects.filter(Q(title__icontains=text) | Q(external_id__icontains=text))
+            ),
             _jobs(name__icontains=text),
             _runbooks(name__icontains=text),
         )
@@ -87,30 +111,62 @@ def _checked(text: str) -> str:
     return text.strip()
 
 
-def _in_topologies(find: Callable[[Directory], list[Entry]]) -> Iterator[SearchHit]:
-    for pk, name, digest in Fabric.objects.values_list("pk", "name", "working_revision__snapshot"):
-        for entry in find(directory_by_digest(digest)):
-            route, parameter = ROUTES[entry.kind]
-            url = f"{reverse(route, args=[pk])}?{urlencode({parameter: entry.name})}"
-            yield SearchHit(entry.kind, entry.name, entry.detail, name, url)
+def _every_fabric() -> list[_Fabric]:
+    fabrics = [
+        _Fabric(*row)
+        for row in Fabric.objects.values_list("pk", "name", "working_revision__snapshot")
+    ]
+    forget_all_but(fabric.digest for fabric in fabrics)
+    return fabrics
+
+
+def _fabrics(fabrics: Iterable[_Fabric]) -> Iterator[SearchHit]:
+    for fabric in fabrics:
+        yield SearchHit("fabric", fabric.name, "", fabric.name, reverse("fabric", args=[fabric.pk]))
+
+
+def _parts(
+    fabrics: list[_Fabric], find: Callable[[Searchable, str], Iterator[Part]], text: str
+) -> Iterator[SearchHit]:
+    for fabric in fabrics:
+        for part in find(searchable(fabric.digest), text):
+            route, parameter = ROUTES[part.kind]
+            url = f"{reverse(route, args=[fabric.pk])}?{urlencode({parameter: part.name})}"
+            yield SearchHit(part.kind, part.name, part.detail, fabric.name, url)
 
 
 def _changes(changes: QuerySet[Change]) -> Iterator[SearchHit]:
-    rows = changes.values_list("pk", "title", "state", "external_id", "driver", "fabric__name")
-    for pk, title, state, ticket, driver, fabric in rows[: MOST_HITS + 1]:
-        facts = [state, ticket, "simulated" if driver == Change.Driver.SIMULATOR else ""]
+    rows = changes.values_list(
+        "pk", "title", "state", "run__state", "external_id", "driver", "fabric__name"
+    )
+    for pk, title, state, run_state, ticket, driver, fabric in rows[: MOST_HITS + 1]:
+        facts = [
+            rollback_state_of(run_state) or state,
+            ticket,
+            "simulated" if driver == Change.Driver.SIMULATOR else "",
+        ]
         yield SearchHit(
-            "change", f"{pk}: {title}", ", ".join(filter(None, facts)), fabric, reverse("change", args=[pk])
+            "change",
+            f"{pk}: {title}",
+            ", ".join(filter(None, facts)),
+            fabric,
+            reverse("change", args=[pk]),
         )
 
 
 def _jobs(**lookup: Any) -> Iterator[SearchHit]:
-    rows = Job.objects.filter(ended_at=None, **lookup).values_list("pk", "name", "owner", "fabric__name")
+    rows = Job.objects.filter(ended_at=None, **lookup).values_list(
+        "pk", "name", "owner", "fabric__name"
+    )
     for pk, name, owner, fabric in rows[: MOST_HITS + 1]:
-        yield SearchHit("job", name, f"running, for {owner}", fabric, reverse("job-dashboard", args=[pk]))
+        yield SearchHit(
+            "job", name, f"running, for {owner}", fabric, reverse("job-dashboard", args=[pk])
+        )
 
 
 def _runbooks(**lookup: Any) -> Iterator[SearchHit]:
-    names = Runbook.objects.filter(**lookup).order_by("name").values_list("name", flat=True).distinct()
+    names = (
+        Runbook.objects.filter(**lookup).order_by("name").values_list("name", flat=True).distinct()
+    )
     for name in names[: MOST_HITS + 1]:
         yield SearchHit("runbook", name, "", None, reverse("runbook", args=[name]))

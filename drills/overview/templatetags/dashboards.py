@@ -4,7 +4,7 @@ from django import template
 
 from drills.overview.core.metrics import SHARE
 from drills.overview.core.port_panels import PortCounters
-from fabricops.common.units import format_share
+from fabricops.common.units import format_number, format_share
 
 register = template.Library()
 
@@ -14,7 +14,7 @@ def amount(value: float, unit: str = "") -> str:
     """Three significant digits, and large numbers in full."""
     if unit == SHARE:
         return format_share(value)
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return format_number(value, 3)
 
 
 @register.filter

@@ -31,7 +31,9 @@ class RunbookField(serializers.Field):
 class RunbookSerializer(serializers.ModelSerializer):
     author = UsernameField(read_only=True, allow_null=True)
     text = serializers.CharField(trim_whitespace=False, help_text="The YAML.")
-    based_on = serializers.IntegerField(write_only=True, required=False, help_text="Refused unless it is the newest.")
+    based_on = serializers.IntegerField(
+        write_only=True, required=False, help_text="Refused unless it is the newest."
+    )
     drift = StructField(list[Departure], compute=departures_of_runbook)
 
     class Meta:

@@ -11,7 +11,15 @@ DEFAULT_BY_PURPOSE = {"drill": "take-out", "maintenance": "maintenance"}
 @cache
 def shipped_texts() -> dict[str, str]:
     folder = files("drills.runbooks") / "shipped"
-    return {file.name.removesuffix(".yaml"): file.read_text("utf-8") for file in sorted(folder.iterdir(), key=str)}
+    return {
+        file.name.removesuffix(".yaml"): file.read_text("utf-8")
+        for file in sorted(folder.iterdir(), key=str)
+    }
+
+
+@cache
+def shipped_definitions() -> tuple[Definition, ...]:
+    return tuple(map(read_definition, shipped_texts().values()))
 
 
 @cache

@@ -10,6 +10,8 @@ from drills.telemetry.core.recovery import Thresholds
 # What must be back in the envelope before a drill passes.
 Aspect = Literal["links", "counters", "routing", "affinity", "workload"]
 ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
+# The connector that hands a wave to the operator's own automation.
+AUTOMATION = "automation"
 
 
 class BaseStep(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
@@ -18,6 +20,8 @@ class BaseStep(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, ta
     wave: int | None = None
     # A step that takes longer counts as drift from its runbook.
     expected_s: float | None = None
+    # How many steps back a person's confirmation also covers this one.
+    confirmed_with: int = 0
 
 
 class TakeBaseline(BaseStep, frozen=True, kw_only=True, tag="baseline"):
@@ -30,6 +34,8 @@ class DriverStep(BaseStep, frozen=True, kw_only=True):
     targets: tuple[str, ...]
     arguments: dict[str, Scalar] = {}
     instruction: str = ""
+    # The labels of what a person who does it must type.
+    record: tuple[str, ...] = ()
 
 
 class Act(DriverStep, frozen=True, kw_only=True, tag="action"):
@@ -50,6 +56,11 @@ class Act(DriverStep, frozen=True, kw_only=True, tag="action"):
     def is_outage(self) -> bool:
         return not self.on_hosts and self.needs is None
 
+    @property
+    def is_read_back(self) -> bool:
+        """From the device. Otherwise someone's word is taken for it."""
+        return self.connector not in ("manual", AUTOMATION)
+
 
 class Verify(DriverStep, frozen=True, kw_only=True, tag="check"):
     """A reading that must be as expected. Through the manual connector, a person looks."""
@@ -58,6 +69,8 @@ class Verify(DriverStep, frozen=True, kw_only=True, tag="check"):
     expect: str = ""
     within_s: float = 0
     proves: tuple[Aspect, ...] = ()
+    # If set, each target is read by itself, and must run this version.
+    version: str = ""
 
 
 class Undo(BaseStep, frozen=True, kw_only=True, tag="undo"):
@@ -76,6 +89,10 @@ class Task(BaseStep, frozen=True, kw_only=True, tag="task"):
     """A person does something, and confirms it."""
 
     instruction: str
+    # The labels of what they must type.
+    record: tuple[str, ...] = ()
+    # The run aborts if it is still unconfirmed after this long.
+    timeout_s: float | None = None
 
 
 class Decide(BaseStep, frozen=True, kw_only=True, tag="decision"):
@@ -94,11 +111,13 @@ class Handoff(BaseStep, frozen=True, kw_only=True, tag="handoff"):
 Step = TakeBaseline | Act | Verify | Undo | Watch | Settle | Task | Decide | Handoff
 
 
-class RuleGuard(msgspec.Struct, frozen=True):
+class RuleGuard(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     for_s: float
     # The id of the series that holds the rule's query, as it was at the start, and its answers.
     series: int
+    # A query for the series that it watches, which must stay as many as at the start. Empty if the rule sets a number.
+    judged: str = ""
 
 
 class Guards(msgspec.Struct, frozen=True, kw_only=True):
@@ -110,6 +129,8 @@ class Guards(msgspec.Struct, frozen=True, kw_only=True):
     thresholds: Thresholds
     # The run's own baseline must reach this, or the fabric was not healthy to begin with.
     least_baseline: float | None = None
+    # Throughput of no more than this is an idle cluster, and the run goes on without its guard. A drill has None.
+    idle_below: float | None = None
     # Step time may reach this multiple of its baseline, and errors this much above theirs.
     step_time_limit: float = 2
     errors_limit: float = 10

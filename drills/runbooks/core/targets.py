@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from drills.runbooks.core.driver import Order, Port, Target
 from drills.runbooks.core.steps import Act, DriverStep
-from topology.core.fabric import Fabric, Link
+from topology.core.fabric import Link, Topology
 from topology.core.failures import FailureIndex
 
 # A wave of spines has thousands of ports, and each of its steps asks for them.
@@ -27,7 +27,9 @@ def order_for(step: DriverStep, failures: FailureIndex, run_id: int = 0) -> Orde
 
 def both_ends(orders: Iterable[Order]) -> set[tuple[str, str]]:
     ports = (port for order in orders for target in order.targets for port in target.ports)
-    return {end for port in ports for end in ((port.device, port.port), (port.peer, port.peer_port))}
+    return {
+        end for port in ports for end in ((port.device, port.port), (port.peer, port.peer_port))
+    }
 
 
 def _target(failures: FailureIndex, name: str) -> Target:
@@ -36,8 +38,10 @@ def _target(failures: FailureIndex, name: str) -> Target:
     return Target(name, failures.kind_of(name), tuple(sorted(down.devices)), ports)
 
 
-def _port(fabric: Fabric, link: Link, down: frozenset[str]) -> Port:
+def _port(fabric: Topology, link: Link, down: frozenset[str]) -> Port:
     ends = [(link.a, link.a_port, link.a_guid), (link.b, link.b_port, link.b_guid)]
     ends.sort(key=lambda end: (end[0] not in down, not fabric.devices_by_name[end[0]].is_switch))
-    near, far = (guid or next(iter(fabric.devices_by_name[device].guids), None) for device, _, guid in ends)
+    near, far = (
+        guid or next(iter(fabric.devices_by_name[device].guids), None) for device, _, guid in ends
+    )
     return Port(*ends[0][:2], *ends[1][:2], guid=near, peer_guid=far)

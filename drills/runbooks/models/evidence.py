@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.db import models
 
-from drills.runbooks.core.signals import ROLES, Level
+from drills.runbooks.core.signals import ROLES, SignalLevel
 from drills.runbooks.models.runs import Run
 from drills.telemetry.models import Series
 from fabricops.common import clock
@@ -25,8 +25,12 @@ class Signal(models.Model):
         return ROLES[self.role].label
 
     @property
-    def level(self) -> Level | None:
-        return None if self.baseline is None or self.band is None else Level(self.baseline, self.band)
+    def level(self) -> SignalLevel | None:
+        return (
+            None
+            if self.baseline is None or self.band is None
+            else SignalLevel(self.baseline, self.band)
+        )
 
 
 class Evidence(models.Model):
@@ -35,6 +39,12 @@ class Evidence(models.Model):
         SIGNAL = "signal"
         ALARM = "alarm"
         TABLE = "table"
+        BEFORE = "before"
+        ERRORS_BEFORE = "errors-before"
+        ROUTES_BEFORE = "routes-before"
+        LINKS_AFTER = "links-after"
+        VERSIONS_AFTER = "versions-after"
+        ERRORS_AFTER = "errors-after"
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="evidence")
     kind = models.CharField(max_length=20, choices=Kind)
@@ -57,6 +67,16 @@ class Evidence(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def is_judged(self) -> bool:
+        """False for what is only recorded."""
+        return self.kind not in (
+            self.Kind.TABLE,
+            self.Kind.BEFORE,
+            self.Kind.ERRORS_BEFORE,
+            self.Kind.ROUTES_BEFORE,
+        )
+
 
 class Page(models.Model):
     """A call for the rollback owner. It is written with its cause, and sent afterwards."""
@@ -64,9 +84,6 @@ class Page(models.Model):
     run = models.ForeignKey(Run, models.PROTECT, related_name="pages")
     recipient = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     text = models.TextField()
-    attempts = models.PositiveIntegerField(default=0)
-    # Null once it was sent, or given up.
-    due_at = models.DateTimeField(null=True, default=clock.now, db_index=True)
 
     def __str__(self) -> str:
         return f"page to {self.recipient}"

@@ -10,7 +10,9 @@ from fabricops.common import clock
 
 class RunbookQuerySet(models.QuerySet["Runbook"]):
     def newest(self) -> "RunbookQuerySet":
-        later = Runbook.objects.filter(name=models.OuterRef("name"), version__gt=models.OuterRef("version"))
+        later = Runbook.objects.filter(
+            name=models.OuterRef("name"), version__gt=models.OuterRef("version")
+        )
         return self.filter(~models.Exists(later))
 
 
@@ -21,14 +23,18 @@ class Runbook(models.Model):
     version = models.PositiveIntegerField()
     text = models.TextField()
     # Null for one that came with FabricOps.
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
     created_at = models.DateTimeField(default=clock.now)
 
     objects = RunbookQuerySet.as_manager()
 
     class Meta:
         ordering = ["name", "-version"]
-        constraints = [models.UniqueConstraint(fields=["name", "version"], name="one_runbook_a_version")]
+        constraints = [
+            models.UniqueConstraint(fields=["name", "version"], name="one_runbook_a_version")
+        ]
 
     def __str__(self) -> str:
         return f"{self.name}@{self.version}"

@@ -23,6 +23,9 @@ class Run(models.Model):
     simulated = models.BooleanField()
     steps = models.JSONField()
     guards = models.JSONField()
+    rollback_steps = models.TextField(blank=True)
+    # Each connector's `Pin`, by its name.
+    pins = models.JSONField(default=dict)
     # Null where nothing live watches the run, and a person does.
     throughput = models.OneToOneField(Series, models.PROTECT, null=True, related_name="run")
     baseline = models.ForeignKey(Baseline, models.PROTECT, null=True, related_name="+")
@@ -38,9 +41,17 @@ class Run(models.Model):
     # The last safe time to reverse, and the end of the window.
     reverse_by = models.DateTimeField()
     ends_by = models.DateTimeField()
+    # Set where a later window can take the rest: a wave begins only with this long left before the last safe time.
+    wave_s = models.FloatField(null=True)
+    # It ended for that reason, between two waves.
+    ran_out_of_time = models.BooleanField(default=False)
     finished_at = models.DateTimeField(null=True)
+    # It had ended, and then an action arrived late.
+    was_reopened = models.BooleanField(default=False)
 
-    state = models.CharField(max_length=20, choices=[(state, state) for state in RUN_TRANSITIONS], default="running")
+    state = models.CharField(
+        max_length=20, choices=[(state, state) for state in RUN_TRANSITIONS], default="running"
+    )
     cursor = models.PositiveIntegerField(default=0)
     hold_reason = models.TextField(blank=True)
 
@@ -58,7 +69,11 @@ class Run(models.Model):
 
     class Meta:
         ordering = ["-id"]
-        indexes = [models.Index(fields=["due_at"], condition=models.Q(finished_at=None), name="unfinished_runs")]
+        indexes = [
+            models.Index(
+                fields=["due_at"], condition=models.Q(finished_at=None), name="unfinished_runs"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"run {self.pk}"

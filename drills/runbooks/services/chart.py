@@ -6,8 +6,8 @@ import msgspec
 from django.utils import timezone
 
 from drills.runbooks.models import Run
-from drills.telemetry.core.recovery import Sample
-from drills.telemetry.models import Series
+from drills.telemetry.core.recovery import TracePoint
+from drills.telemetry.models import Provenance, Series
 
 MAX_POINTS = 4000
 
@@ -27,7 +27,11 @@ class Chart(msgspec.Struct, frozen=True):
 
 
 def build_chart(
-    series: Series, baseline: float | None, band: float | None, abort_below: float, marks: list[tuple[float, str]]
+    series: Series,
+    baseline: float | None,
+    band: float | None,
+    abort_below: float,
+    marks: list[tuple[float, str]],
 ) -> Chart:
     samples = _thinned(series.read())
     return Chart(
@@ -43,6 +47,13 @@ def build_chart(
     )
 
 
+def plain_chart(label: str, samples: list[TracePoint]) -> Chart:
+    """Measured samples that belong to no run."""
+    times, values = [_local(sample.at) for sample in samples], [sample.value for sample in samples]
+    zone = timezone.get_current_timezone_name()
+    return Chart(label, Provenance.MEASURED.value, zone, times, values, None, None, None, [])
+
+
 def run_chart(run: Run) -> Chart | None:
     if run.throughput is None:
         return None
@@ -55,15 +66,18 @@ def run_chart(run: Run) -> Chart | None:
     return build_chart(run.throughput, baseline, band, run.guard_settings.abort_below, marks)
 
 
-def _thinned(samples: list[Sample]) -> list[Sample]:
+def _thinned(samples: list[TracePoint]) -> list[TracePoint]:
     """The lowest of each stretch stays, so that no dip is hidden."""
     size = len(samples) // MAX_POINTS + 1
     return [
-        min(samples[start : start + size], key=lambda sample: sample.value) for start in range(0, len(samples), size)
+        min(samples[start : start + size], key=lambda sample: sample.value)
+        for start in range(0, len(samples), size)
     ]
 
 
 def _local(at: float) -> str:
     return (
-        datetime.fromtimestamp(at, timezone.get_current_timezone()).replace(tzinfo=None).isoformat(" ", "milliseconds")
+        datetime.fromtimestamp(at, timezone.get_current_timezone())
+        .replace(tzinfo=None)
+        .isoformat(" ", "milliseconds")
     )

@@ -26,11 +26,17 @@ def departures_of_runs(runs: Iterable[Run]) -> dict[int, list[Departure]]:
     """By each run's number, in three queries."""
     by_pk = {run.pk: run for run in runs}
     found: dict[int, list[Departure]] = {pk: [] for pk in by_pk}
-    for prompt in Prompt.objects.filter(run__in=by_pk, answer=Prompt.Answer.SKIPPED).select_related("answered_by"):
+    for prompt in Prompt.objects.filter(run__in=by_pk, answer=Prompt.Answer.SKIPPED).select_related(
+        "answered_by"
+    ):
         title = by_pk[prompt.run_id].step_list[prompt.step_index or 0].title
-        found[prompt.run_id].append(Departure("skipped", f"{prompt.answered_by} skipped '{title}': {prompt.note}"))
+        found[prompt.run_id].append(
+            Departure("skipped", f"{prompt.answered_by} skipped '{title}': {prompt.note}")
+        )
     for event in Event.objects.about(*by_pk.values()).filter(action="run.step_added"):
-        found[event.subject_id].append(Departure("added", f"{event.actor_name} added: {event.data['text']}"))
+        found[event.subject_id].append(
+            Departure("added", f"{event.actor_name} added: {event.data['text']}")
+        )
     for entry in StepRecord.objects.filter(run__in=by_pk):
         found[entry.run_id] += _overrun(by_pk[entry.run_id], entry)
     return found
@@ -42,9 +48,15 @@ def departures_of_runbook(runbook: Runbook, fabric: Fabric | None = None) -> lis
     found = [Departure("target", problem) for problem in stale_references(definition)]
     fabric = Fabric.objects.filter(name=definition.fabric).first() if definition.fabric else fabric
     baseline = (
-        Baseline.objects.filter(fabric=fabric, median__gt=0).exclude(series__provenance=Provenance.SIMULATED).first()
+        Baseline.objects.filter(fabric=fabric, median__gt=0, retired_at=None)
+        .exclude(series__provenance=Provenance.SIMULATED)
+        .first()
     )
-    if definition.abort and baseline and definition.abort.share > 1 - baseline.band / baseline.median:
+    if (
+        definition.abort
+        and baseline
+        and definition.abort.share > 1 - baseline.band / baseline.median
+    ):
         text = (
             f"The abort threshold of {format_share(definition.abort.share)} lies inside the noise of the newest "
             f"baseline, whose band is {format_share(baseline.band / baseline.median)}."
@@ -55,5 +67,12 @@ def departures_of_runbook(runbook: Runbook, fabric: Fabric | None = None) -> lis
 
 def _overrun(run: Run, entry: StepRecord) -> Iterator[Departure]:
     step, end = run.step_list[entry.index], entry.finished_at or run.abort_requested_at
-    if step.expected_s is not None and end and (took := (end - entry.started_at).total_seconds()) > step.expected_s:
-        yield Departure("overrun", f"'{step.title}' took {took:,.0f} s, and should take {step.expected_s:,.0f} s.")
+    if (
+        step.expected_s is not None
+        and end
+        and (took := (end - entry.started_at).total_seconds()) > step.expected_s
+    ):
+        yield Departure(
+            "overrun",
+            f"'{step.title}' took {took:,.0f} s, and should take {step.expected_s:,.0f} s.",
+        )

@@ -1,4 +1,6 @@
-"""Only the holder of a run's lease may write to it. Taking the lease raises the epoch, and every write checks it."""
+"""Only the holder of a run's lease may write to it. Taking the lease raises the epoch, and every
+write checks it.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,14 +9,34 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import F
 
-from drills.runbooks.core.states import RUN_TRANSITIONS
+from drills.runbooks.core.states import END_STATES, RUN_TRANSITIONS
 from drills.runbooks.models import Run
 from fabricops.audit.services import record
 from fabricops.common import clock
+from fabricops.common.hooks import Hook
 
 LEASE_S = 15
 TICK_S = 0.5
 FROZEN_AFTER_S = 10
+
+# Both are called inside the transaction that moves the run.
+RUN_FINISHED: Hook[[Run], None] = Hook()
+ROLLBACK_FAILED: Hook[[Run], None] = Hook()
+
+
+# How a step tells the executor that the run cannot go on.
+
+
+class StopError(Exception):
+    """Abort and roll back, for this reason."""
+
+
+class OutOfTimeError(StopError):
+    """The next wave would not fit in the window."""
+
+
+class HoldError(Exception):
+    """Wait and try again, for this reason."""
 
 
 def limit_row_hold() -> None:
@@ -39,14 +61,28 @@ class Lease:
     def take(cls, pk: int, *, in_worker: bool, from_epoch: int | None = None) -> "Lease | None":
         """`from_epoch` takes the lease away from that holder."""
         now = clock.now()
-        free = {"leased_until__lte": now, "due_at__lte": now} if from_epoch is None else {"epoch": from_epoch}
+        free = (
+            {"leased_until__lte": now, "due_at__lte": now}
+            if from_epoch is None
+            else {"epoch": from_epoch}
+        )
         seen = {"worker_seen_at": now} if in_worker else {}
         with transaction.atomic():
             limit_row_hold()
             taken = Run.objects.filter(pk=pk, finished_at=None, **free).update(
-                epoch=F("epoch") + 1, leased_until=clock.after(LEASE_S), due_at=clock.after(TICK_S), **seen
+                epoch=F("epoch") + 1,
+                leased_until=clock.after(LEASE_S),
+                due_at=clock.after(TICK_S),
+                **seen,
             )
             return cls(Run.objects.get(pk=pk), in_worker=in_worker) if taken else None
+
+    @classmethod
+    def seize(cls, pk: int) -> "Lease":
+        """Inside a transaction: from whoever holds it, and also of a run that has ended."""
+        limit_row_hold()
+        Run.objects.filter(pk=pk).update(epoch=F("epoch") + 1)
+        return cls(Run.objects.get(pk=pk), in_worker=False)
 
     def release(self) -> None:
         Run.objects.filter(pk=self.run.pk, epoch=self.run.epoch).update(leased_until=clock.now())
@@ -78,6 +114,18 @@ class Lease:
         """Inside `writing`."""
         if state not in RUN_TRANSITIONS[self.run.state]:
             raise ValueError(f"A run cannot go from {self.run.state} to {state}")
-        is_end = not RUN_TRANSITIONS[state]
+        is_end = state in END_STATES
         self.save(state=state, finished_at=clock.now() if is_end else None, **fields)
-        record(None, "run.finished" if is_end else f"run.{state.replace('-', '_')}", self.run, summary, state=state)
+        # What follows a run's end, such as its verdict, happens once.
+        ending = "finished_again" if self.run.was_reopened else "finished"
+        record(
+            None,
+            f"run.{ending if is_end else state.replace('-', '_')}",
+            self.run,
+            summary,
+            state=state,
+        )
+        if is_end and not self.run.was_reopened:
+            RUN_FINISHED.call(self.run)
+        elif state == "rollback-failed":
+            ROLLBACK_FAILED.call(self.run)

@@ -8,21 +8,24 @@ from drills.runbooks.core.definition import ActionEntry, Definition, DriverEntry
 from drills.runbooks.core.shipped import shipped_texts
 from drills.runbooks.models import Runbook
 from drills.runbooks.services.connectors import load_driver
+from drills.runbooks.services.vocabulary import unknown_words
 from fabricops.accounts.models import Role, User
 from fabricops.audit.services import record
 from fabricops.common.errors import ConflictError, InputError
-from topology.core.targets import expand_targets
 from topology.models import Fabric
 from topology.services.engines import engine_of
 
 
-def save_runbook(actor: User, text: str, filename: str = "runbook.yaml", based_on: int | None = None) -> Runbook:
+def save_runbook(
+    actor: User, text: str, filename: str = "runbook.yaml", based_on: int | None = None
+) -> Runbook:
     """A new version, unless the text is that of the newest. `based_on` is the version that was edited, 0 for none."""
     actor.require(Role.OPERATOR)
     text = text.replace("\r\n", "\n").rstrip() + "\n"
     definition = read_definition(text, filename)
-    if stale := stale_references(definition):
-        raise InputError(f"{filename}: {stale[0]}")
+    problems = stale_references(definition) or unknown_words(definition)
+    if problems:
+        raise InputError(f"{filename}: {problems[0]}")
     newest = Runbook.objects.filter(name=definition.name).first()
     if newest and newest.text == text:
         return newest
@@ -33,10 +36,14 @@ def save_runbook(actor: User, text: str, filename: str = "runbook.yaml", based_o
         )
     try:
         with transaction.atomic():
-            runbook = Runbook.objects.create(name=definition.name, version=version + 1, text=text, author=actor)
+            runbook = Runbook.objects.create(
+                name=definition.name, version=version + 1, text=text, author=actor
+            )
             record(actor, "runbook.saved", runbook, f"Saved the runbook {runbook}")
     except IntegrityError:
-        raise ConflictError(f"Someone has just saved {definition.name}. Look at it again.") from None
+        raise ConflictError(
+            f"Someone has just saved {definition.name}. Look at it again."
+        ) from None
     return runbook
 
 
@@ -45,8 +52,13 @@ def find_runbook(reference: str) -> Runbook:
     name, _, version = reference.partition("@")
     found = Runbook.objects.filter(name=name)
     if version:
-        found = found.filter(version=version) if version.isdecimal() and len(version) < 9 else found.none()
-    if runbook := found.first():
+        found = (
+            found.filter(version=version)
+            if version.isdecimal() and len(version) < 9
+            else found.none()
+        )
+    runbook = found.first()
+    if runbook:
         return runbook
     raise InputError(f"There is no runbook '{reference}'.")
 
@@ -60,7 +72,7 @@ def stale_references(definition: Definition) -> list[str]:
     for pattern in definition.targets if fabric else ():
         assert fabric is not None
         try:
-            expand_targets(engine_of(fabric.revision).failures, [pattern])
+            engine_of(fabric.revision).names.expand([pattern])
         except InputError as error:
             problems.append(str(error))
     for entry in (*definition.before, *definition.steps, *definition.after):
@@ -81,4 +93,6 @@ def install_shipped(**signal: Any) -> None:
     for name, text in shipped_texts().items():
         newest = Runbook.objects.filter(name=name).first()
         if newest is None or (newest.author_id is None and newest.text != text):
-            Runbook.objects.get_or_create(name=name, version=newest.version + 1 if newest else 1, text=text)
+            Runbook.objects.get_or_create(
+                name=name, version=newest.version + 1 if newest else 1, text=text
+            )

@@ -4,6 +4,7 @@ title: Cordon a host until it is mended
 description: Have the plan cordon and empty the hosts. It needs a network team and a server team, who are told first.
 purpose: maintenance
 kinds: [compute]
+two_confirmations: true
 before:
   - {kind: handoff, title: Tell the network owners, team: network, message: "{targets} will be cordoned. Check its cables and switch ports."}
   - {kind: handoff, title: Tell the GPU owners, team: server, message: "{targets} will be cordoned. {work}"}

@@ -4,6 +4,7 @@ title: Isolate a bad link until its part arrives
 description: The link stays out, and counts against every other change, until it is mended. Give the plan a window of days.
 purpose: maintenance
 kinds: [link, optic]
+two_confirmations: true
 steps:
   - {kind: action, id: isolate, operation: isolate, title: "Disable {targets}"}
   - {kind: wait-stable, title: Wait until throughput has settled without it}
@@ -22,4 +23,11 @@ steps:
     reading: port-errors
     instruction: "Check that no error counter rises on either end of:\n{target_list}"
     proves: [counters]
+  - kind: check
+    title: Every route is back
+    reading: routes
+    optional: true
+    within_s: 120
+    instruction: "Check that the routes are as they were, on:\n{target_list}"
+    proves: [routing]
   - {kind: wait-stable, title: Wait until throughput is stable}

@@ -9,3 +9,16 @@ steps:
   - {kind: watch, title: Watch throughput}
   - {kind: undo, of: fault, title: "Restore {targets}"}
   - {kind: wait-stable, title: Wait until throughput is stable}
+  - kind: check
+    title: Every port is up, at full speed
+    reading: link-state
+    within_s: 120
+    instruction: "Check that every port is active, at its full speed and width, on:\n{target_list}"
+    proves: [links]
+  - kind: check
+    title: Every route is back
+    reading: routes
+    optional: true
+    within_s: 120
+    instruction: "Check that every route has all its next hops again, on:\n{target_list}"
+    proves: [routing]

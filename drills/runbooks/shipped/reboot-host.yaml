@@ -4,6 +4,7 @@ title: Reboot a sick host
 description: Have the plan cordon and empty the hosts. It needs a written approval.
 purpose: maintenance
 kinds: [compute]
+two_confirmations: true
 steps:
   - kind: action
     id: isolate

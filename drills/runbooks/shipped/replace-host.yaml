@@ -4,6 +4,7 @@ title: Replace a sick host or its adapter
 description: Have the plan cordon and empty the hosts. It needs a written approval.
 purpose: maintenance
 kinds: [compute]
+two_confirmations: true
 steps:
   - kind: action
     id: isolate

@@ -1,6 +1,6 @@
 format: 1
 name: subnet-manager-failover
-title: Subnet-manager failover
+title: Subnet manager failover
 description: Running jobs outlive a subnet manager, so flat throughput proves nothing. The target is the master's device.
 purpose: drill
 before:
@@ -8,7 +8,13 @@ before:
     title: There is exactly one master
     reading: sm-masters
     expect: "1"
-    instruction: Check with sminfo that exactly one subnet manager is master, and that another is on standby.
+    instruction: Check with sminfo that exactly one subnet manager is master, and note its GUID.
+  - kind: check
+    title: A standby answers
+    reading: sm-standbys
+    instruction: >-
+      Find a standby with saquery SMIR that is not on {targets}. The master goes on listing one that has died,
+      so ask it yourself with sminfo and its LID, and check that it answers SMINFO_STANDBY.
 steps:
   - kind: action
     id: fault
@@ -22,7 +28,7 @@ steps:
     expect: "1"
     within_s: 120
     expected_s: 30
-    instruction: Wait until sminfo shows exactly one master again.
+    instruction: Wait until sminfo shows exactly one master, with another GUID than before.
   - kind: check
     title: A new job starts
     reading: new-job

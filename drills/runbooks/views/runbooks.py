@@ -10,8 +10,7 @@ from drills.runbooks.models import Runbook
 from drills.runbooks.services.drift import departures_of_runbook
 from drills.runbooks.services.runbooks import find_runbook, save_runbook
 from fabricops.common.errors import InputError
-from fabricops.web.columns import columns
-from fabricops.web.pages import Request, download, form_page, list_page, posted
+from fabricops.web.pages import Request, columns, download, form_page, list_page, posted
 
 
 class RunbookFilter(FilterSet):
@@ -21,7 +20,10 @@ class RunbookFilter(FilterSet):
 def runbook_list(request: Request) -> HttpResponse:
     rows = RunbookFilter(request.GET, Runbook.objects.newest().select_related("author"))
     export = columns(
-        "name version author", title="definition.title", purpose="definition.purpose", kinds="definition.kinds"
+        "name version author",
+        title="definition.title",
+        purpose="definition.purpose",
+        kinds="definition.kinds",
     )
     return list_page(request, "runbooks/runbooks.html", rows, export)
 
@@ -33,9 +35,16 @@ def detail(request: Request, name: str) -> HttpResponse:
     versions = list(Runbook.objects.filter(name=name).select_related("author"))
     earlier = next((other for other in versions if other.version == runbook.version - 1), None)
     changed = (
-        list(unified_diff(earlier.text.splitlines(), runbook.text.splitlines(), lineterm=""))[2:] if earlier else []
+        list(unified_diff(earlier.text.splitlines(), runbook.text.splitlines(), lineterm=""))[2:]
+        if earlier
+        else []
     )
-    context = {"runbook": runbook, "versions": versions, "changed": changed, "drift": departures_of_runbook(runbook)}
+    context = {
+        "runbook": runbook,
+        "versions": versions,
+        "changed": changed,
+        "drift": departures_of_runbook(runbook),
+    }
     return render(request, "runbooks/runbook.html", context)
 
 
@@ -43,7 +52,10 @@ def edit(request: Request, name: str | None = None) -> HttpResponse:
     start = _find(name or "take-out")
     initial = {"text": start.text, "based_on": start.version}
     if name is None:
-        initial = {"text": start.text.replace(f"name: {start.name}", "name: my-runbook"), "based_on": 0}
+        initial = {
+            "text": start.text.replace(f"name: {start.name}", "name: my-runbook"),
+            "based_on": 0,
+        }
     return form_page(
         request,
         RunbookForm(*posted(request), initial=initial),

@@ -6,20 +6,37 @@ from rest_framework.response import Response
 
 from drills.telemetry.core.alertmanager import AlertNotification, Matcher, read_notification
 from drills.telemetry.models import Alert, Alertmanager, Silence
-from drills.telemetry.services.alerts import receive_alerts
-from drills.telemetry.services.silences import remove_silence, save_alertmanager
+from drills.telemetry.services.alerts import end_alert, receive_alerts
+from drills.telemetry.services.silences import (
+    MAX_SILENCE_HOURS,
+    remove_silence,
+    save_alertmanager,
+    silence_alert,
+)
 from fabricops.accounts.authentication import BearerAuthentication
 from fabricops.accounts.models import Role
-from fabricops.web.api import NamesListField, ServiceViewSet, actor_of
+from fabricops.web.api import NamesListField, ReasonSerializer, ServiceViewSet, actor_of, validated
 from fabricops.web.schema import StructField, struct_schema
 
 
 class AlertmanagerSerializer(serializers.ModelSerializer):
-    device_labels = NamesListField(help_text="The labels that hold a device's name; `instance`, if absent.")
+    device_labels = NamesListField(
+        help_text="The labels that hold a device's name; `instance`, if absent."
+    )
 
     class Meta:
         model = Alertmanager
-        fields = ["id", "name", "url", "token_variable", "fabric", "device_labels", "name_suffix", "port_label"]
+        fields = [
+            "id",
+            "name",
+            "url",
+            "token_variable",
+            "fabric",
+            "device_labels",
+            "name_suffix",
+            "port_label",
+            "last_error",
+        ]
 
 
 class AlertmanagerViewSet(ServiceViewSet):
@@ -36,23 +53,19 @@ class AlertSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Alert
-        fields = ["id", "name", "status", "labels", "annotations", "provenance", "starts_at", "ends_at", "received_at"]
-
-
-class AlertViewSet(viewsets.ReadOnlyModelViewSet):
-    queryset = Alert.objects.all()
-    serializer_class = AlertSerializer
-    filterset_fields = {"name": ["exact"], "ends_at": ["isnull"]}
-
-    @extend_schema(
-        request={"application/json": struct_schema(AlertNotification)},
-        responses=inline_serializer("AlertReceipt", {"changed": serializers.IntegerField()}),
-    )
-    # Alertmanager retries no 429, so a throttle would lose alerts.
-    @action(["post"], detail=False, authentication_classes=[BearerAuthentication], throttle_classes=[])
-    def webhook(self, request: Request) -> Response:
-        """Alertmanager's webhook receiver. It answers once the alerts are stored."""
-        return Response({"changed": receive_alerts(actor_of(request), read_notification(request.body))})
+        fields = [
+            "id",
+            "name",
+            "status",
+            "labels",
+            "annotations",
+            "provenance",
+            "starts_at",
+            "ends_at",
+            "received_at",
+            "is_silenced",
+            "listed_by",
+        ]
 
 
 class SilenceSerializer(serializers.ModelSerializer):
@@ -73,6 +86,48 @@ class SilenceSerializer(serializers.ModelSerializer):
         ]
 
 
+class SilencesSerializer(serializers.Serializer):
+    silences = SilenceSerializer(many=True)
+
+
+class SilenceRequestSerializer(ReasonSerializer):
+    hours = serializers.FloatField(default=2, min_value=0.1, max_value=MAX_SILENCE_HOURS)
+
+
+class AlertViewSet(viewsets.ReadOnlyModelViewSet):
+    queryset = Alert.objects.all()
+    serializer_class = AlertSerializer
+    filterset_fields = {"name": ["exact"], "ends_at": ["isnull"]}
+
+    @extend_schema(
+        request={"application/json": struct_schema(AlertNotification)},
+        responses=inline_serializer("AlertReceipt", {"changed": serializers.IntegerField()}),
+    )
+    # Alertmanager retries no 429, so a throttle would lose alerts.
+    @action(
+        ["post"], detail=False, authentication_classes=[BearerAuthentication], throttle_classes=[]
+    )
+    def webhook(self, request: Request) -> Response:
+        """Alertmanager's webhook receiver. It answers once the alerts are stored."""
+        return Response(
+            {"changed": receive_alerts(actor_of(request), read_notification(request.body))}
+        )
+
+    @extend_schema(request=SilenceRequestSerializer, responses={201: SilencesSerializer})
+    @action(["post"], detail=True)
+    def silence(self, request: Request, pk: str) -> Response:
+        """Silence it by all of its labels, in every Alertmanager."""
+        values = validated(SilenceRequestSerializer, request.data)
+        silences = silence_alert(actor_of(request), self.get_object(), **values)
+        return Response(SilencesSerializer({"silences": silences}).data, status=201)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def end(self, request: Request, pk: str) -> Response:
+        """Mark as ended one that no Alertmanager here has listed."""
+        return Response(AlertSerializer(end_alert(actor_of(request), self.get_object())).data)
+
+
 class SilenceViewSet(viewsets.ReadOnlyModelViewSet):
     queryset = Silence.objects.all()
     serializer_class = SilenceSerializer
@@ -82,4 +137,6 @@ class SilenceViewSet(viewsets.ReadOnlyModelViewSet):
     @action(["post"], detail=True)
     def remove(self, request: Request, pk: str) -> Response:
         """End it before its change does."""
-        return Response(SilenceSerializer(remove_silence(actor_of(request), self.get_object())).data)
+        return Response(
+            SilenceSerializer(remove_silence(actor_of(request), self.get_object())).data
+        )

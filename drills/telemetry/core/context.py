@@ -29,7 +29,9 @@ def context_of(context: Context) -> BaselineContext:
     hosts_by_ranks = sorted(Counter(context.rank_placement.values()).items())
     placement = ", ".join(f"{ranks} on each of {hosts} hosts" for ranks, hosts in hosts_by_ranks)
     sizes = sorted(set(context.message_sizes))
-    return BaselineContext(context.node_count, placement, sizes, context.software_versions, context.settings)
+    return BaselineContext(
+        context.node_count, placement, sizes, context.software_versions, context.settings
+    )
 
 
 def facts_of(context: Context | BaselineContext) -> list[tuple[str, str]]:
@@ -66,7 +68,7 @@ def _named(context: BaselineContext) -> Iterator[tuple[str, object]]:
     yield from ((f"setting {name}", value) for name, value in context.settings.items())
     yield "routing", context.routing
     yield "maintenance", context.maintenance
-    yield "topology revision", context.topology_revision
+    yield "topology version", context.topology_revision
 
 
 def _in_words(value: object) -> str:

@@ -15,7 +15,9 @@ BURN_RATE = "fabricops:slo_burn_rate"
 
 
 def rule_file(groups: Iterable[Group]) -> str:
-    return yaml.safe_dump({"groups": list(groups)}, sort_keys=False, allow_unicode=True, width=2**20)
+    return yaml.safe_dump(
+        {"groups": list(groups)}, sort_keys=False, allow_unicode=True, width=2**20
+    )
 
 
 def rule_group(name: str, fabric: str, logic: Logic, for_s: float, severity: str) -> Group:
@@ -36,22 +38,37 @@ def rule_group(name: str, fabric: str, logic: Logic, for_s: float, severity: str
     return {"name": f"fabricops-rule-{name}", "rules": alerts}
 
 
-def slo_group(name: str, fabric: str, badness: str, objective: float, burns: Sequence[Burn]) -> Group:
+def slo_group(
+    name: str, fabric: str, badness: str, objective: float, burns: Sequence[Burn]
+) -> Group:
     own = f"{{slo={promql.string(name)}}}"
     rules: list[dict[str, Any]] = [{"record": BAD_MINUTE, "expr": badness, "labels": {"slo": name}}]
     for window_s in sorted({window for burn in burns for window in (burn.short_s, burn.long_s)}):
         window, allowed_minutes = promql.duration(window_s), window_s / MINUTE_S * (1 - objective)
         # A sum, and not an average: just after the rules are loaded, one bad minute would be the whole window.
-        expression = f"sum_over_time({BAD_MINUTE}{own}[{window}:1m]) / {promql.number(allowed_minutes)}"
-        rules.append({"record": f"{BURN_RATE}:{window}", "expr": expression, "labels": {"slo": name}})
+        expression = (
+            f"sum_over_time({BAD_MINUTE}{own}[{window}:1m]) / {promql.number(allowed_minutes)}"
+        )
+        rules.append(
+            {"record": f"{BURN_RATE}:{window}", "expr": expression, "labels": {"slo": name}}
+        )
     for burn in burns:
         short, long = (promql.duration(window_s) for window_s in (burn.short_s, burn.long_s))
-        expression = " and ".join(f"{BURN_RATE}:{each}{own} > {promql.number(burn.factor)}" for each in (long, short))
+        expression = " and ".join(
+            f"{BURN_RATE}:{each}{own} > {promql.number(burn.factor)}" for each in (long, short)
+        )
         summary = f"{name} burns its budget over {burn.factor:g} times too fast, for {short} and for {long}."
         labels = {"fabric": fabric, "slo": name, "severity": burn.severity, "window": long}
         rules.append(_alert("FabricOpsBudgetBurn", expression, 0, summary, **labels))
-    blind, labels = f"The SLO {name} has no data.", {"fabric": fabric, "slo": name, "severity": "ticket"}
-    rules.append(_alert("FabricOpsSloHasNoData", f"absent({BAD_MINUTE}{own})", STALE_AFTER_S, blind, **labels))
+    blind, labels = (
+        f"The SLO {name} has no data.",
+        {"fabric": fabric, "slo": name, "severity": "ticket"},
+    )
+    rules.append(
+        _alert(
+            "FabricOpsSloHasNoData", f"absent({BAD_MINUTE}{own})", STALE_AFTER_S, blind, **labels
+        )
+    )
     return {"name": f"fabricops-slo-{name}", "rules": rules}
 
 

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from fabricops.common.errors import InputError
 
 MISSING = {"", "nan", "null", "none", "n/a", "#n/a", "na", "-", "undefined", "inf", "+inf", "-inf"}
-QUANTITY = re.compile(r"([+-]?[\d.,]*\d[\d.,]*(?:e[+-]?\d{1,3})?)([a-z%µ][a-z/%µ]{0,11})?", re.IGNORECASE)
+QUANTITY = re.compile(
+    r"([+-]?[\d.,]*\d[\d.,]*(?:e[+-]?\d{1,3})?)([a-z%µ][a-z/%µ]{0,11})?", re.IGNORECASE
+)
 GROUPING_SPACE = re.compile(r"[\s'’]")
 
 
@@ -35,9 +37,14 @@ def read_numbers(texts: Sequence[str]) -> list[float | None]:
         units.setdefault(match[2] or "", index)
     if len(units) > 1:
         index = max(units.values())
-        raise UnreadableNumberError(f"'{texts[index]}' is in another unit than the rest; export plain numbers", index)
+        raise UnreadableNumberError(
+            f"'{texts[index]}' is in another unit than the rest; export plain numbers", index
+        )
     decimal = _decimal_mark(digits)
-    return [_number(digits[index], decimal, index) if index in digits else None for index in range(len(texts))]
+    return [
+        _number(digits[index], decimal, index) if index in digits else None
+        for index in range(len(texts))
+    ]
 
 
 def _is_grouped(text: str, mark: str) -> bool:
@@ -69,7 +76,9 @@ def _number(text: str, decimal: str, index: int) -> float:
             raise ValueError
         number = float(whole.replace(grouping, "") + (f".{fraction}" if fraction else ""))
     except ValueError:
-        raise UnreadableNumberError(f"'{text}' is not written like the other numbers", index) from None
+        raise UnreadableNumberError(
+            f"'{text}' is not written like the other numbers", index
+        ) from None
     if not math.isfinite(number) or abs(number) > 1e100:
         raise UnreadableNumberError(f"'{text}' is too large", index)
     return number

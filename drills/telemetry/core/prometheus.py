@@ -1,16 +1,15 @@
 """Series from Prometheus. Empty, NaN or stale is missing: never zero, never a pass."""
 
 import math
-import ssl
 import time
-from functools import cache
 from typing import Any
 
-import httpx
 import msgspec
 
-from drills.telemetry.core.recovery import Sample
+from drills.telemetry.core import promql
+from drills.telemetry.core.recovery import TracePoint
 from fabricops.common.errors import FabricOpsError
+from fabricops.common.fetching import FetchError, build_request, fetch
 
 DEADLINE_S = 4
 # For reading history, which no run waits for.
@@ -18,6 +17,10 @@ HISTORY_DEADLINE_S = 30
 MAX_REPLY_BYTES = 8 * 2**20
 # Prometheus refuses a range of more than 11,000 points.
 MAX_POINTS = 10_000
+# Releases before 3.0 put such advice among the warnings. Any other warning may mean that series are missing.
+ADVICE = "PromQL info:"
+# Clocks that differ by less are in step.
+CLOCK_SLACK_S = 0.25
 
 
 class TelemetryError(FabricOpsError):
@@ -42,34 +45,55 @@ class _Reply(msgspec.Struct):
     warnings: list[str] = []
 
 
+class _Scalar(msgspec.Struct):
+    result: tuple[float, str]
+
+
+class _ScalarReply(msgspec.Struct):
+    data: _Scalar
+
+
 class Prometheus:
-    def __init__(self, url: str, token: str = "", deadline_s: float | None = None) -> None:
-        self.url, self.deadline_s = url.rstrip("/"), deadline_s
+    """Times that go in and come out are on our clock. The server's is `clock_offset_s` ahead of it."""
+
+    def __init__(
+        self, url: str, token: str = "", deadline_s: float | None = None, clock_offset_s: float = 0
+    ) -> None:
+        self.url, self.deadline_s, self.clock_offset_s = url.rstrip("/"), deadline_s, clock_offset_s
         self.headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self.max_reply_bytes = MAX_REPLY_BYTES
+        # Advice on a query, which leaves its result whole.
         self.warnings: list[str] = []
 
-    def samples(self, query: str, start: float, end: float, step_s: float, freshness: str = "") -> list[Sample]:
+    def samples(
+        self, query: str, start: float, end: float, step_s: float, freshness: str = ""
+    ) -> list[TracePoint]:
         """Each sample bears the time of its scrape, so a value that is only repeated counts once.
 
-        Prometheus knows that time only for a plain selector. For an expression, `freshness` names the raw metric.
+        The scrapes are those of the metrics in the query, unless `freshness` names another.
         """
         values = self.query_range(query, start, end, step_s)
-        # The line break ends any comment in the query.
-        scraped = self.query_range(f"min(timestamp({freshness or query}\n))", start, end, step_s) if values else {}
+        scraped = (
+            self.query_range(_scrape_time(query, freshness), start, end, step_s) if values else {}
+        )
         by_scrape: dict[float, float] = {}
         for at, value in values.items():
             if at in scraped:
-                by_scrape.setdefault(round(scraped[at], 3), value)
-        return [Sample(at, by_scrape[at]) for at in sorted(by_scrape)]
+                by_scrape.setdefault(round(scraped[at] - self.clock_offset_s, 3), value)
+        return [TracePoint(at, by_scrape[at]) for at in sorted(by_scrape)]
 
-    def query_range(self, query: str, start: float, end: float, step_s: float) -> dict[float, float]:
+    def query_range(
+        self, query: str, start: float, end: float, step_s: float
+    ) -> dict[float, float]:
         """The finite values of a query that gives one series, by time."""
         points: dict[float, float] = {}
         while start <= end:
             stop = min(end, start + (MAX_POINTS - 1) * step_s)
-            series = self._post({"query": query, "start": f"{start:.3f}", "end": f"{stop:.3f}", "step": step_s})
+            series = self._post(query, start, stop, step_s)
             if len(series) > 1:
-                raise TelemetryError(f"The query gives {len(series)} series and must give one; wrap it in sum().")
+                raise TelemetryError(
+                    f"The query gives {len(series)} series and must give one; wrap it in sum()."
+                )
             for at, text in series[0].values if series else ():
                 if math.isfinite(value := _number(text)):
                     points[at] = value
@@ -83,50 +107,111 @@ class Prometheus:
 
     def labelled_range(
         self, query: str, start: float, end: float, step_s: float
-    ) -> list[tuple[dict[str, str], list[Sample]]]:
+    ) -> list[tuple[dict[str, str], list[TracePoint]]]:
         """Each series that has a finite value, with its labels. The range is at most `MAX_POINTS` steps."""
         found = []
-        for series in self._post({"query": query, "start": f"{start:.3f}", "end": f"{end:.3f}", "step": step_s}):
-            if samples := [Sample(at, value) for at, text in series.values if math.isfinite(value := _number(text))]:
+        for series in self._post(query, start, end, step_s):
+            samples = [
+                TracePoint(at, value)
+                for at, text in series.values
+                if math.isfinite(value := _number(text))
+            ]
+            if samples:
                 found.append((series.metric, samples))
         return found
 
-    def _post(self, form: dict[str, Any]) -> list[_Series]:
+    def measure_clock_offset(self) -> float:
+        """How far the server's clock is ahead of this machine's. 0 if it is too little to tell, or it does not say."""
+        url, asked_at = f"{self.url}/api/v1/query", time.time()
+        _, body = ask(
+            "Prometheus",
+            "POST",
+            url,
+            self.deadline_s,
+            data={"query": "time()"},
+            headers=self.headers,
+        )
+        answered_at = time.time()
+        try:
+            theirs = msgspec.json.decode(body, type=_ScalarReply).data.result[0]
+        except msgspec.DecodeError:
+            return 0
+        if asked_at - CLOCK_SLACK_S <= theirs <= answered_at + CLOCK_SLACK_S:
+            return 0
+        return round(theirs - (asked_at + answered_at) / 2, 3)
+
+    def _post(self, query: str, start: float, end: float, step_s: float) -> list[_Series]:
+        ahead_s = self.clock_offset_s
+        form = {
+            "query": query,
+            "start": f"{start + ahead_s:.3f}",
+            "end": f"{end + ahead_s:.3f}",
+            "step": step_s,
+        }
         url = f"{self.url}/api/v1/query_range"
-        status, body = fetch("Prometheus", "POST", url, self.deadline_s, data=form, headers=self.headers)
+        status, body = ask(
+            "Prometheus",
+            "POST",
+            url,
+            self.deadline_s,
+            self.max_reply_bytes,
+            data=form,
+            headers=self.headers,
+        )
+        if status in (401, 403):
+            cause = "it refuses the token" if self.headers else "it wants a token"
+            raise TelemetryError(f"Prometheus answered HTTP {status}: {cause}.")
         try:
             reply = msgspec.json.decode(body, type=_Reply)
         except msgspec.DecodeError:
-            raise TelemetryError(f"The reply (HTTP {status}) is not one of Prometheus's API.") from None
+            raise TelemetryError(
+                f"The reply (HTTP {status}) is not one of Prometheus's API."
+            ) from None
         if reply.status != "success" or reply.data is None:
             raise TelemetryError(f"Prometheus refused the query: {reply.error[:500]}")
+        doubts = [warning for warning in reply.warnings if not warning.startswith(ADVICE)]
+        if doubts:
+            raise TelemetryError(
+                f"Prometheus warns that the data may be partial, so none counts: {doubts[0][:300]}"
+            )
         self.warnings += reply.warnings
+        for series in reply.data.result if ahead_s else ():
+            series.values = [(round(at - ahead_s, 3), text) for at, text in series.values]
         return reply.data.result
 
 
+def _scrape_time(query: str, freshness: str) -> str:
+    raw = [freshness] if freshness else promql.selectors(query) or [query]
+    # A rise between two scrapes bears the latest, so that none which saw a fault is dated before that fault.
+    pick = "max" if promql.is_of_raw_counters(query) else "min"
+    # The line break ends any comment in the query.
+    times = " or ".join(f"timestamp({each}\n)" for each in raw)
+    return f"{pick}({times})"
+
+
 def show_labels(labels: dict[str, str]) -> str:
-    return " ".join(f"{name}={value}" for name, value in sorted(labels.items()) if name != "__name__")
+    return " ".join(
+        f"{name}={value}" for name, value in sorted(labels.items()) if name != "__name__"
+    )
 
 
-def fetch(service: str, method: str, url: str, deadline_s: float | None = None, **options: Any) -> tuple[int, bytes]:
-    """A reply's status and body, bounded in time and in size."""
-    deadline_s = deadline_s or DEADLINE_S
-    deadline, body = time.monotonic() + deadline_s, bytearray()
+def ask(
+    service: str,
+    method: str,
+    url: str,
+    deadline_s: float | None = None,
+    max_bytes: int = MAX_REPLY_BYTES,
+    **options: Any,
+) -> tuple[int, bytes]:
+    """A reply's status and body."""
     try:
-        with httpx.stream(method, url, timeout=deadline_s, verify=_trust(), **options) as response:
-            for chunk in response.iter_bytes():
-                body += chunk
-                if len(body) > MAX_REPLY_BYTES or time.monotonic() > deadline:
-                    raise TelemetryError(f"{service}'s reply is too long or too slow; narrow the query.")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise TelemetryError(f"{service} does not answer: {error}") from None
-    return response.status_code, bytes(body)
-
-
-@cache
-def _trust() -> ssl.SSLContext:
-    """Loading the certificates takes longer than a query does."""
-    return httpx.create_ssl_context()
+        request = build_request(method, url, **options)
+        response = fetch(
+            request, deadline_s=deadline_s or DEADLINE_S, max_bytes=max_bytes, use_proxy=True
+        )
+    except FetchError as error:
+        raise TelemetryError(f"{service} does not answer. {error}") from None
+    return response.status_code, response.content
 
 
 def _number(text: str) -> float:

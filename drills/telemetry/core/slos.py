@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from drills.telemetry.core import promql
-from drills.telemetry.core.recovery import Sample
+from drills.telemetry.core.recovery import TracePoint
 from fabricops.common.errors import InputError
 from fabricops.common.units import format_share
 
@@ -52,7 +52,10 @@ class Burn(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 PRESETS = {
-    "default": [Burn("page", 14, 5 * MINUTE_S, HOUR_S), Burn("ticket", 3, 30 * MINUTE_S, 6 * HOUR_S)],
+    "default": [
+        Burn("page", 14, 5 * MINUTE_S, HOUR_S),
+        Burn("ticket", 3, 30 * MINUTE_S, 6 * HOUR_S),
+    ],
     "workbook": [
         Burn("page", 14.4, 5 * MINUTE_S, HOUR_S),
         Burn("page", 6, 30 * MINUTE_S, 6 * HOUR_S),
@@ -71,7 +74,7 @@ class BurnState(Struct, frozen=True):
 
 class Budget(Struct, frozen=True):
     state: Literal["within", "spent", "unknown"]
-    # Why it is unknown. It holds no time or count, since an override at the gate is bound to its words.
+    # Why it is unknown.
     reason: str = ""
     # The share of the budget that is left; negative once it is overspent.
     left: float | None = None
@@ -96,7 +99,9 @@ def badness(kind: str, query: str, threshold: float | None) -> str:
         return f"avg(1 - (({query}) >= 0 <= 1))"
     limit = promql.number(threshold or 0)
     return (
-        f"max((({query}) < +Inf) < bool {limit})" if bad_when == "below" else f"max((({query}) > -Inf) > bool {limit})"
+        f"max((({query}) < +Inf) < bool {limit})"
+        if bad_when == "below"
+        else f"max((({query}) > -Inf) > bool {limit})"
     )
 
 
@@ -105,7 +110,9 @@ def check_burns(burns: Sequence[Burn], objective: float, period_s: float) -> Non
         raise InputError(f"An SLO has 1 to {MAX_BURNS} burn alerts.")
     for burn in burns:
         if not burn.short_s < burn.long_s <= period_s:
-            raise InputError(f"In '{burn}' the long window must be longer than the short one, and within the period.")
+            raise InputError(
+                f"In '{burn}' the long window must be longer than the short one, and within the period."
+            )
         if burn.factor * (1 - objective) >= 1 - 1e-9:
             raise InputError(
                 f"'{burn}' could never fire: with an objective of {format_share(objective)}, a total outage burns at "
@@ -114,7 +121,11 @@ def check_burns(burns: Sequence[Burn], objective: float, period_s: float) -> Non
 
 
 def measure_budget(
-    minutes: Sequence[Sample], now: float, objective: float, period_s: float, burns: Sequence[Burn]
+    minutes: Sequence[TracePoint],
+    now: float,
+    objective: float,
+    period_s: float,
+    burns: Sequence[Burn],
 ) -> Budget:
     """`minutes` are samples of `badness`, in order. One that is missing earns no budget."""
     minutes = [minute for minute in minutes if now - period_s < minute.at <= now]
@@ -130,7 +141,7 @@ def measure_budget(
     return Budget("within" if left > 0 else "spent", "", left, bad, len(minutes), states)
 
 
-def _doubt(minutes: Sequence[Sample], now: float) -> str:
+def _doubt(minutes: Sequence[TracePoint], now: float) -> str:
     if now - minutes[-1].at > STALE_AFTER_S:
         return f"Its query has given no data for over {STALE_AFTER_S // MINUTE_S} minutes."
     if len(minutes) * MINUTE_S < LEAST_MEASURED_S:
@@ -140,10 +151,16 @@ def _doubt(minutes: Sequence[Sample], now: float) -> str:
     return ""
 
 
-def _burn_state(burn: Burn, minutes: Sequence[Sample], now: float, objective: float) -> BurnState:
+def _burn_state(
+    burn: Burn, minutes: Sequence[TracePoint], now: float, objective: float
+) -> BurnState:
     def rate(window_s: int) -> float | None:
         """Over the whole window, so that a blip among a few samples is still a blip."""
-        inside = [minute.value for minute in minutes[-window_s // MINUTE_S :] if minute.at > now - window_s]
+        inside = [
+            minute.value
+            for minute in minutes[-window_s // MINUTE_S :]
+            if minute.at > now - window_s
+        ]
         return round(sum(inside) / (window_s / MINUTE_S) / (1 - objective), 6) if inside else None
 
     short, long = rate(burn.short_s), rate(burn.long_s)

@@ -50,10 +50,14 @@ def read_times(texts: Sequence[str], zone: tzinfo = UTC, near: float | None = No
         raise failure
     if len(readings) == 1 or readings[0] == readings[1]:
         return readings[0]
-    spanning = [times for times in readings if near is not None and min(times) <= near <= max(times)]
+    spanning = [
+        times for times in readings if near is not None and min(times) <= near <= max(times)
+    ]
     if len(spanning) == 1:
         return spanning[0]
-    raise UnreadableTimeError(f"'{texts[0]}' could have the day or the month first; write it as 2026-01-31 14:00:00", 0)
+    raise UnreadableTimeError(
+        f"'{texts[0]}' could have the day or the month first; write it as 2026-01-31 14:00:00", 0
+    )
 
 
 def iso_time(seconds: float) -> str:
@@ -61,7 +65,11 @@ def iso_time(seconds: float) -> str:
 
 
 def show_time(seconds: float) -> str:
-    return f"{seconds:g}" if seconds < 1e6 else datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+    return (
+        f"{seconds:g}"
+        if seconds < 1e6
+        else datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+    )
 
 
 def _spreadsheet_days(texts: Sequence[str], zone: tzinfo, near: float) -> list[float] | None:

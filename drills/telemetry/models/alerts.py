@@ -6,7 +6,7 @@ from django.db import models
 from drills.telemetry.core import promql
 from drills.telemetry.core.alertmanager import Matcher
 from drills.telemetry.core.prometheus import show_labels
-from drills.telemetry.models.checking import as_error_of
+from drills.telemetry.models.base import as_error_of
 from drills.telemetry.models.series import Provenance, token_variable_field, validate_service_url
 from fabricops.common import clock
 from topology.models import Fabric
@@ -21,22 +21,37 @@ class Alertmanager(models.Model):
 
     name = models.CharField(max_length=100, unique=True)
     url = models.CharField(
-        "URL", max_length=500, validators=[validate_service_url], help_text="Such as http://alertmanager:9093"
+        "URL",
+        max_length=500,
+        validators=[validate_service_url],
+        help_text="Such as http://alertmanager:9093",
     )
     token_variable = token_variable_field("FABRICOPS_TOKEN_ALERTMANAGER")
     fabric = models.ForeignKey(
-        Fabric, models.PROTECT, null=True, blank=True, related_name="+", help_text="Empty means every fabric."
+        Fabric,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Empty means every fabric.",
     )
     device_labels = models.JSONField(
         default=default_device_labels, blank=True,
         help_text="The labels that hold a device's name, such as instance. With none, nothing is silenced.",
     )  # fmt: skip
     name_suffix = models.CharField(
-        max_length=200, blank=True, help_text="What those labels may add to a name, such as .dc1.example.com"
+        max_length=200,
+        blank=True,
+        help_text="What those labels may add to a name, such as .dc1.example.com",
     )
     port_label = models.CharField(
-        max_length=100, blank=True, help_text="The label that holds a port. With none, a single link is not silenced."
+        max_length=100,
+        blank=True,
+        help_text="The label that holds a port. With none, a single link is not silenced.",
     )
+    # When its list of alerts is next read, and why that failed last time.
+    due_at = models.DateTimeField(default=clock.now, editable=False)
+    last_error = models.TextField(blank=True, editable=False)
 
     class Meta:
         ordering = ["name"]
@@ -67,10 +82,16 @@ class Alert(models.Model):
     starts_at = models.DateTimeField(db_index=True)
     ends_at = models.DateTimeField(null=True)
     received_at = models.DateTimeField(default=clock.now)
+    # The Alertmanager that was last seen to hold it. Only that one's silence can mean that it has ended.
+    listed_by = models.ForeignKey(Alertmanager, models.SET_NULL, null=True, related_name="+")
+    missing_since = models.DateTimeField(null=True)
+    is_silenced = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["-starts_at", "-id"]
-        constraints = [models.UniqueConstraint(fields=["identity", "starts_at"], name="one_alert_a_spell")]
+        constraints = [
+            models.UniqueConstraint(fields=["identity", "starts_at"], name="one_alert_a_spell")
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -81,7 +102,9 @@ class Alert(models.Model):
 
     @property
     def place(self) -> str:
-        return show_labels({name: value for name, value in self.labels.items() if name != "alertname"})
+        return show_labels(
+            {name: value for name, value in self.labels.items() if name != "alertname"}
+        )
 
 
 class Silence(models.Model):
@@ -103,8 +126,6 @@ class Silence(models.Model):
     # Alertmanager ends it then, even if FabricOps is down.
     ends_at = models.DateTimeField()
     state = models.CharField(max_length=20, choices=State, default=State.SETTING)
-    # Null while there is nothing to send.
-    due_at = models.DateTimeField(null=True, default=clock.now, db_index=True)
     last_error = models.TextField(blank=True)
 
     class Meta:

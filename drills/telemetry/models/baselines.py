@@ -9,14 +9,15 @@ from django.urls import reverse
 from drills.telemetry.core import recovery
 from drills.telemetry.core.context import BaselineContext
 from drills.telemetry.core.distributions import Distribution
+from drills.telemetry.models.base import Retirable
 from drills.telemetry.models.outputs import ToolOutput
 from drills.telemetry.models.series import Provenance, Series
 from fabricops.common import clock
 from topology.models import Fabric, Revision
 
 
-class Baseline(models.Model):
-    """What the fabric did while it was healthy. Only its approval ever changes."""
+class Baseline(Retirable):
+    """What the fabric did while it was healthy. Its figures never change."""
 
     fabric = models.ForeignKey(Fabric, models.PROTECT, related_name="baselines")
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
@@ -32,11 +33,17 @@ class Baseline(models.Model):
     step_s = models.FloatField()
     distributions = models.JSONField(default=list)
     context = models.JSONField(default=dict)
+    # Of one from a query: the labels that name the host, the rail and the peer.
+    place_labels = models.JSONField(default=list)
     taken_at = models.DateTimeField()
     created_at = models.DateTimeField(default=clock.now)
-    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
     approved_at = models.DateTimeField(null=True)
-    approved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    approved_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
 
     class Meta:
         ordering = ["-id"]
@@ -69,6 +76,8 @@ class Baseline(models.Model):
 
     @property
     def state(self) -> str:
+        if self.retired_at:
+            return "retired"
         if clock.now() > self.stale_at:
             return "stale"
         return "approved" if self.approved_at else "unapproved"

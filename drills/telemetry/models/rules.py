@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from drills.telemetry.core.rules import Logic, check_logic
-from drills.telemetry.models.checking import as_error_of, validate_alert_name
+from drills.telemetry.models.base import IN_USE, as_error_of, validate_alert_name
 from drills.telemetry.models.series import Source
 from topology.models import Fabric
 
@@ -17,11 +17,15 @@ class Rule(models.Model):
         TICKET = "ticket"
 
     name = models.CharField(
-        max_length=100, unique=True, validators=[validate_alert_name], help_text="Such as SymbolErrorsRising."
+        max_length=100,
+        unique=True,
+        validators=[validate_alert_name],
+        help_text="Such as SymbolErrorsRising.",
     )
     fabric = models.ForeignKey(Fabric, models.PROTECT, related_name="rules")
     source = models.ForeignKey(
         Source, models.PROTECT, null=True, blank=True, related_name="rules", verbose_name="Prometheus",
+        limit_choices_to=IN_USE,
         help_text="With none it can be exported, but it can neither be tried nor guard a run.",
     )  # fmt: skip
     conditions = models.JSONField(blank=True, default=list)
@@ -30,7 +34,10 @@ class Rule(models.Model):
         help_text="Labels that the conditions must share, such as instance. Empty means anywhere.",
     )  # fmt: skip
     for_s = models.PositiveIntegerField(
-        "for (s)", default=300, validators=[MaxValueValidator(6 * 3600)], help_text="How long all must hold."
+        "for (s)",
+        default=300,
+        validators=[MaxValueValidator(6 * 3600)],
+        help_text="How long all must hold.",
     )
     least_series = models.PositiveIntegerField(
         "fewest series", default=1, validators=[MinValueValidator(1), MaxValueValidator(10_000_000)],

@@ -4,7 +4,8 @@ from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 
-from drills.telemetry.core import recovery
+from drills.telemetry.core import promql, recovery
+from drills.telemetry.models.base import Retirable
 
 
 def validate_service_url(url: str) -> None:
@@ -17,7 +18,9 @@ def validate_service_url(url: str) -> None:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
         raise ValidationError("Give an address such as http://prometheus:9090.")
     if parts.username is not None:
-        raise ValidationError("Leave credentials out of the address: everyone who can log in sees it.")
+        raise ValidationError(
+            "Leave credentials out of the address: everyone who can log in sees it."
+        )
 
 
 def token_variable_field(example: str) -> "models.CharField[str, str]":
@@ -25,7 +28,9 @@ def token_variable_field(example: str) -> "models.CharField[str, str]":
         max_length=100,
         blank=True,
         # The prefix keeps the database's password and the secret key from being named here.
-        validators=[RegexValidator(r"\AFABRICOPS_TOKEN_\w+\Z", "The name must begin with FABRICOPS_TOKEN_.")],
+        validators=[
+            RegexValidator(r"\AFABRICOPS_TOKEN_\w+\Z", "The name must begin with FABRICOPS_TOKEN_.")
+        ],
         help_text=f"The environment variable that holds a bearer token, such as {example}.",
     )
 
@@ -36,14 +41,20 @@ class Provenance(models.TextChoices):
     SIMULATED = "simulated"
 
 
-class Source(models.Model):
+class Source(Retirable):
     """A Prometheus server. Only admins set addresses; plans give only a query."""
 
     name = models.CharField(max_length=100, unique=True)
     url = models.CharField(
-        "URL", max_length=500, validators=[validate_service_url], help_text="Such as http://prometheus:9090"
+        "URL",
+        max_length=500,
+        validators=[validate_service_url],
+        help_text="Such as http://prometheus:9090",
     )
     token_variable = token_variable_field("FABRICOPS_TOKEN_PROMETHEUS")
+    # Of the last test, which saving also makes.
+    tested_at = models.DateTimeField(null=True, editable=False)
+    last_error = models.TextField(blank=True, editable=False)
 
     class Meta:
         ordering = ["name"]
@@ -65,6 +76,8 @@ class Series(models.Model):
     read_until = models.FloatField(null=True)
     last_error = models.TextField(blank=True)
     warnings = models.JSONField(default=list)
+    # How far the source's clock was ahead of ours. The samples' times are corrected by it.
+    clock_offset_s = models.FloatField(null=True)
 
     class Meta:
         verbose_name_plural = "series"
@@ -72,11 +85,16 @@ class Series(models.Model):
     def __str__(self) -> str:
         return self.label
 
-    def read(self, since: float = float("-inf")) -> list[recovery.Sample]:
+    @property
+    def sample_span_s(self) -> float:
+        """A rate from raw counters speaks for the time since the scrape before it."""
+        return self.step_s if self.source_id and promql.is_of_raw_counters(self.query) else 0
+
+    def read(self, since: float = float("-inf")) -> list[recovery.TracePoint]:
         rows = self.samples.order_by("at")
         if since > float("-inf"):
             rows = rows.filter(at__gte=since)
-        return [recovery.Sample(*row) for row in rows.values_list("at", "value")]
+        return [recovery.TracePoint(*row) for row in rows.values_list("at", "value")]
 
 
 class Sample(models.Model):

@@ -8,9 +8,10 @@ from django.db import models
 from django.urls import reverse
 
 from drills.telemetry.core import promql, slos
-from drills.telemetry.models.checking import as_error_of
+from drills.telemetry.models.base import IN_USE, as_error_of
 from drills.telemetry.models.series import Provenance, Series, Source
 from fabricops.common import clock
+from fabricops.common.units import format_number
 from topology.models import Fabric
 
 # It is read each minute, so a result this old means that the reading has stopped.
@@ -24,11 +25,22 @@ class Slo(models.Model):
         DEFAULT = "default", "Page at 14× over 5m and 1h; ticket at 3× over 30m and 6h"
         WORKBOOK = "workbook", "The SRE workbook: page at 14.4× and 6×; ticket at 1×"
 
-    name = models.CharField(max_length=100, unique=True, validators=[validate_slug], help_text="Such as pretrain-mfu.")
+    name = models.CharField(
+        max_length=100, unique=True, validators=[validate_slug], help_text="Such as pretrain-mfu."
+    )
     fabric = models.ForeignKey(Fabric, models.PROTECT, related_name="slos")
-    kind = models.CharField(max_length=20, choices=[(kind, each.label) for kind, each in slos.INDICATORS.items()])
+    kind = models.CharField(
+        max_length=20, choices=[(kind, each.label) for kind, each in slos.INDICATORS.items()]
+    )
     # Null only where it is simulated.
-    source = models.ForeignKey(Source, models.PROTECT, null=True, related_name="slos", verbose_name="Prometheus")
+    source = models.ForeignKey(
+        Source,
+        models.PROTECT,
+        null=True,
+        related_name="slos",
+        verbose_name="Prometheus",
+        limit_choices_to=IN_USE,
+    )
     query = models.TextField(
         help_text="PromQL. The worst series decides a minute. Availability is a share from 0 to 1; drops are a rate."
     )
@@ -41,7 +53,9 @@ class Slo(models.Model):
         validators=[MinValueValidator(0.5), MaxValueValidator(0.99999)],
         help_text="The share of minutes that must be good.",
     )
-    period_days = models.PositiveIntegerField(default=30, validators=[MinValueValidator(1), MaxValueValidator(90)])
+    period_days = models.PositiveIntegerField(
+        default=30, validators=[MinValueValidator(1), MaxValueValidator(90)]
+    )
     preset = models.CharField("burn alerts", max_length=20, choices=Preset, default=Preset.DEFAULT)
     custom_burns = models.JSONField(default=list, blank=True, help_text="In place of the preset.")
 
@@ -72,10 +86,20 @@ class Slo(models.Model):
         if self.threshold is not None and not math.isfinite(self.threshold):
             raise ValidationError({"threshold": "Give a finite number."})
         if self.kind == "availability" and self.threshold is not None:
-            raise ValidationError({"threshold": "Availability has none: its query gives the good share."})
+            raise ValidationError(
+                {"threshold": "Availability has none: its query gives the good share."}
+            )
         if self.kind not in ("availability", "drops") and self.threshold is None:
             raise ValidationError({"threshold": "Give the value at which a minute turns bad."})
-        if self.objective and 0 < self.objective < 1 and self.period_days and self.preset in slos.PRESETS:
+        if self.kind == "mfu" and self.threshold is not None and not 0 < self.threshold <= 1:
+            advice = "MFU is a share: write 38% as 0.38. If the metric is in per cent, divide the query by 100."
+            raise ValidationError({"threshold": advice})
+        if (
+            self.objective
+            and 0 < self.objective < 1
+            and self.period_days
+            and self.preset in slos.PRESETS
+        ):
             with as_error_of():
                 slos.check_burns(self.burns, self.objective, self.period_s)
 
@@ -101,7 +125,7 @@ class Slo(models.Model):
         period = "a day" if self.period_days == 1 else f"{self.period_days} days"
         if bad_when is None:
             return f"{self.objective * 100:.6g}% available, over {period}"
-        bound = f"{'at least' if bad_when == 'below' else 'at most'} {self.threshold or 0:g}"
+        bound = f"{'at least' if bad_when == 'below' else 'at most'} {format_number(self.threshold or 0)}"
         return f"{bound} in {self.objective * 100:.6g}% of minutes, over {period}"
 
     @property
@@ -110,5 +134,7 @@ class Slo(models.Model):
         if self.evaluated_at is None:
             return slos.Budget("unknown", "It has not been read from Prometheus yet.")
         if clock.seconds_since(self.evaluated_at) > TRUSTED_FOR_S and not self.simulated:
-            return slos.Budget("unknown", f"It has not been read for over {TRUSTED_FOR_S // 60} minutes.")
+            return slos.Budget(
+                "unknown", f"It has not been read for over {TRUSTED_FOR_S // 60} minutes."
+            )
         return msgspec.convert(self.result, slos.Budget)

@@ -8,7 +8,7 @@ import msgspec
 from django.db import transaction
 
 from drills.telemetry.core.prometheus import HISTORY_DEADLINE_S, TelemetryError
-from drills.telemetry.core.recovery import Sample
+from drills.telemetry.core.recovery import TracePoint
 from drills.telemetry.core.slos import DAY_S, MINUTE_S, Budget, measure_budget
 from drills.telemetry.models import Provenance, Series, Slo
 from drills.telemetry.services.series import append_samples, client_for
@@ -17,6 +17,7 @@ from fabricops.audit.services import delete_audited, record, save_audited
 from fabricops.common import clock
 from fabricops.common.errors import ConflictError
 from fabricops.common.units import format_share
+from fabricops.server import due_work
 
 # Samples can reach Prometheus late, so the newest minutes are asked for again.
 LATE_S = 5 * MINUTE_S
@@ -61,10 +62,8 @@ def delete_slo(actor: User, slo: Slo) -> None:
 
 
 def read_due_slos() -> None:
-    due = Slo.objects.filter(due_at__lte=clock.now())
-    for pk in list(due.values_list("pk", flat=True)):
-        if due.filter(pk=pk).update(due_at=clock.after(MINUTE_S)):
-            read_slo(Slo.objects.select_related("series__source").get(pk=pk))
+    for held in due_work.claim_due(Slo.objects.select_related("series__source"), MINUTE_S):
+        read_slo(held.row)
 
 
 def read_slo(slo: Slo) -> None:
@@ -76,7 +75,10 @@ def read_slo(slo: Slo) -> None:
         client = client_for(series.source, HISTORY_DEADLINE_S)
         while start <= end:
             stop = min(end, start + DAY_S - MINUTE_S)
-            minutes = [Sample(*point) for point in client.query_range(series.query, start, stop, MINUTE_S).items()]
+            minutes = [
+                TracePoint(*point)
+                for point in client.query_range(series.query, start, stop, MINUTE_S).items()
+            ]
             if not _keep_minutes(slo, minutes, stop, client.warnings):
                 return
             start = stop + MINUTE_S
@@ -90,39 +92,65 @@ def judge_slo(slo: Slo) -> None:
     """From its stored minutes."""
     now = clock.now()
     since = now.timestamp() - slo.period_s
-    budget = measure_budget(slo.series.read(since), now.timestamp(), slo.objective, slo.period_s, slo.burns)
+    budget = measure_budget(
+        slo.series.read(since), now.timestamp(), slo.objective, slo.period_s, slo.burns
+    )
     with transaction.atomic():
-        if stored := _unchanged(slo):
+        stored = _unchanged(slo)
+        if stored:
             slo.result, slo.evaluated_at = msgspec.to_builtins(budget), now
             slo.save(update_fields=["result", "evaluated_at"])
             _tell(slo, msgspec.convert(stored.result, Budget | None) or Budget("unknown"), budget)
 
 
 @transaction.atomic
-def _keep_minutes(slo: Slo, minutes: Sequence[Sample], read_until: float, warnings: list[str]) -> bool:
+def _keep_minutes(
+    slo: Slo, minutes: Sequence[TracePoint], read_until: float, warnings: list[str]
+) -> bool:
     if not _unchanged(slo):
         return False
     append_samples(slo.series, minutes)
-    Series.objects.filter(pk=slo.series_id).update(read_until=read_until, last_error="", warnings=warnings[-5:])
+    Series.objects.filter(pk=slo.series_id).update(
+        read_until=read_until, last_error="", warnings=warnings[-5:]
+    )
     return True
 
 
 def _unchanged(slo: Slo) -> Slo | None:
     """Its locked row, unless someone edited or deleted it while Prometheus was being read."""
-    same = {name: getattr(slo, name) for name in ("pk", "series_id", "objective", "period_days", "preset")}
+    same = {
+        name: getattr(slo, name)
+        for name in ("pk", "series_id", "objective", "period_days", "preset")
+    }
     stored = Slo.objects.select_for_update().filter(**same).first()
     return stored if stored and stored.burns == slo.burns else None
 
 
 def _tell(slo: Slo, before: Budget, now: Budget) -> None:
-    name, facts = f"{slo} (simulated)" if slo.simulated else str(slo), {"simulated": slo.simulated, "left": now.left}
+    name, facts = (
+        f"{slo} (simulated)" if slo.simulated else str(slo),
+        {"simulated": slo.simulated, "left": now.left},
+    )
     if now.state != before.state:
         words = {
             "spent": "is spent",
             "within": f"has {format_share(now.left)} left",
             "unknown": f"is not known. {now.reason}",
         }
-        record(None, f"slo.budget_{now.state}", slo, f"The error budget of {name} {words[now.state]}", **facts)
+        record(
+            None,
+            f"slo.budget_{now.state}",
+            slo,
+            f"The error budget of {name} {words[now.state]}",
+            **facts,
+        )
     for burn in now.firing:
         if burn not in before.firing:
-            record(None, "slo.burning", slo, f"{name} is burning: {burn}", severity=burn.severity, **facts)
+            record(
+                None,
+                "slo.burning",
+                slo,
+                f"{name} is burning: {burn}",
+                severity=burn.severity,
+                **facts,
+            )

@@ -1,3 +1,5 @@
+"""The pages of rules and SLOs."""
+
 from typing import Any
 
 from django.http import HttpResponse
@@ -7,23 +9,30 @@ from django.views.decorators.http import require_POST
 from django_filters.filterset import filterset_factory
 
 from drills.telemetry.core.rules import CONGESTION_ADVICE
-from drills.telemetry.forms import RuleForm
-from drills.telemetry.models import Alert, Rule
-from drills.telemetry.services import rules
-from fabricops.web.columns import columns
-from fabricops.web.pages import Request, form_page, list_page, posted
+from drills.telemetry.forms import RuleForm, SloForm
+from drills.telemetry.models import Alert, Rule, Slo
+from drills.telemetry.services import rules, slos
+from fabricops.accounts.models import Role
+from fabricops.web.pages import Request, columns, edit_page, form_page, list_page, posted
 
 MOST_SHOWN = 20
 
 RuleFilter = filterset_factory(Rule, fields=["fabric"])
 
+SloFilter = filterset_factory(Slo, fields=["fabric"])
+
 
 def rule_list(request: Request) -> HttpResponse:
     rows = RuleFilter(request.GET, Rule.objects.select_related("fabric"))
-    return list_page(request, "telemetry/rules.html", rows, columns("name fabric severity", fires_when="in_words"))
+    return list_page(
+        request,
+        "telemetry/rules.html",
+        rows,
+        columns("name fabric severity", fires_when="in_words"),
+    )
 
 
-def detail(request: Request, pk: int) -> HttpResponse:
+def rule_detail(request: Request, pk: int) -> HttpResponse:
     rule = get_object_or_404(Rule, pk=pk)
     context = {
         "rule": rule,
@@ -32,7 +41,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     return render(request, "telemetry/rule.html", context)
 
 
-def edit(request: Request, pk: int | None = None) -> HttpResponse:
+def edit_rule(request: Request, pk: int | None = None) -> HttpResponse:
     def load() -> Rule:
         return get_object_or_404(Rule, pk=pk) if pk else Rule()
 
@@ -45,11 +54,49 @@ def edit(request: Request, pk: int | None = None) -> HttpResponse:
 
     form, template = RuleForm(posted(request)[0], load()), "telemetry/rule_form.html"
     title = f"Edit {form.instance}" if pk else "New rule"
-    context: dict[str, Any] = {"title": title, "back": reverse("rules"), "advice": CONGESTION_ADVICE}
+    context: dict[str, Any] = {
+        "title": title,
+        "back": reverse("rules"),
+        "advice": CONGESTION_ADVICE,
+    }
     return form_page(request, form, submit, template=template, **context)
 
 
 @require_POST
-def delete(request: Request, pk: int) -> HttpResponse:
+def delete_rule(request: Request, pk: int) -> HttpResponse:
     rules.delete_rule(request.user, get_object_or_404(Rule, pk=pk))
     return redirect("rules")
+
+
+def slo_list(request: Request) -> HttpResponse:
+    rows = Slo.objects.select_related("fabric", "series")
+    export = columns(
+        "name fabric kind objective simulated evaluated_at",
+        budget="budget.state",
+        budget_left="budget.left",
+    )
+    return list_page(request, "telemetry/slos.html", SloFilter(request.GET, rows), export)
+
+
+def slo_detail(request: Request, pk: int) -> HttpResponse:
+    slo = get_object_or_404(Slo, pk=pk)
+    return render(request, "telemetry/slo.html", {"slo": slo, "budget": slo.budget})
+
+
+def edit_slo(request: Request, pk: int | None = None) -> HttpResponse:
+    template = "telemetry/slo_form.html"
+    return edit_page(
+        request,
+        SloForm,
+        pk,
+        slos.save_slo,
+        role=Role.APPROVER,
+        back=reverse("slos"),
+        template=template,
+    )
+
+
+@require_POST
+def delete_slo(request: Request, pk: int) -> HttpResponse:
+    slos.delete_slo(request.user, get_object_or_404(Slo, pk=pk))
+    return redirect("slos")

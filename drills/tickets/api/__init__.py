@@ -13,7 +13,11 @@ router.register("tickets", connections.TicketViewSet)
 router.register("bundles", records.BundleViewSet)
 urlpatterns = [
     *router.urls,
-    path("connections/<int:pk>/callback/", connections.CallbackView.as_view(), name="connection-callback"),
+    path(
+        "connections/<int:pk>/callback/",
+        connections.CallbackView.as_view(),
+        name="connection-callback",
+    ),
     path("changes/<int:pk>/report/", records.ReportView.as_view(), name="change-report"),
     path("changes/<int:pk>/bundle/", records.BundleView.as_view(), name="change-bundle"),
     path("export/", records.ExportView.as_view(), name="export"),

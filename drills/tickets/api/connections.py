@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from drills.changes.models import Change
+from drills.tickets.core.workflow import PARTS
 from drills.tickets.forms import CONNECTION_FIELDS
 from drills.tickets.models import Connection, Identity, Ticket
 from drills.tickets.services import connections, linking
@@ -33,6 +34,16 @@ class ConnectionSerializer(serializers.ModelSerializer):
         child=serializers.CharField(allow_blank=True),
         required=False,
         help_text="The ticket's state for each of a change's, where it differs from the default.",
+    )
+    plan_fields = serializers.DictField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text=f"The ticket's field for any of {', '.join(PARTS)}. An empty name writes none.",
+    )
+    risks = serializers.DictField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="What the ticket's risk field holds for low, medium and high, where it differs from the default.",
     )
     account = UsernameField(read_only=True)
 
@@ -79,19 +90,41 @@ class IdentityViewSet(DeletableViewSet):
 class TicketSerializer(serializers.ModelSerializer):
     change = serializers.PrimaryKeyRelatedField(queryset=Change.objects.all())
     connection = connection_field()
-    key = serializers.CharField(max_length=100, required=False, allow_blank=True, help_text="Empty creates a ticket.")
+    key = serializers.CharField(
+        max_length=100, required=False, allow_blank=True, help_text="Empty creates a ticket."
+    )
     url = serializers.CharField(read_only=True)
+    remote_state_name = serializers.CharField(
+        read_only=True, help_text="Such as Scheduled, where `remote_state` is -2."
+    )
+    is_confirmed = serializers.BooleanField(
+        required=False,
+        help_text="Until then it is only read. Send true only for a key that nobody typed.",
+    )
 
     class Meta:
         model = Ticket
         fields = [
-            *("id", "change", "connection", "key", "url", "remote_state", "asked_hash", "attached_digest"),
+            *(
+                "id",
+                "change",
+                "connection",
+                "key",
+                "url",
+                "is_confirmed",
+                "title",
+                "objection",
+                "read_at",
+            ),
+            *("remote_state", "remote_state_name", "asked_hash", "attached_digest"),
             *("synced_at", "warning", "error", "failing_since"),
         ]
         validators: list[Any] = []
 
 
-class TicketViewSet(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class TicketViewSet(
+    mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
+):
     """The link of a change to its ticket. Deleting one leaves the ticket itself as it is."""
 
     queryset = Ticket.objects.select_related("connection")
@@ -105,11 +138,22 @@ class TicketViewSet(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.
     def perform_destroy(self, instance: Any) -> None:
         linking.unlink(actor_of(self.request), instance)
 
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def confirm(self, request: Request, pk: str) -> Response:
+        """Say that the ticket with this `title` is the change's. Nothing is written to it before."""
+        return Response(
+            TicketSerializer(linking.confirm(actor_of(request), self.get_object())).data
+        )
+
     @extend_schema(request=None, responses={202: TicketSerializer})
     @action(detail=True, methods=["post"])
     def sync(self, request: Request, pk: str) -> Response:
         """Have the ticket read now, and not at the next poll."""
-        return Response(TicketSerializer(linking.sync_soon(actor_of(request), self.get_object())).data, status=202)
+        return Response(
+            TicketSerializer(linking.sync_soon(actor_of(request), self.get_object())).data,
+            status=202,
+        )
 
 
 class CallbackView(views.APIView):
@@ -124,6 +168,10 @@ class CallbackView(views.APIView):
         """
         body = request.stream.read(connections.MAX_CALLBACK_BYTES + 1) if request.stream else b""
         if len(body) > connections.MAX_CALLBACK_BYTES:
-            raise InputError(f"A callback has at most {connections.MAX_CALLBACK_BYTES // 2**20} MiB.")
-        connections.take_callback(Connection.objects.filter(pk=pk, is_active=True).first(), request.headers, body)
+            raise InputError(
+                f"A callback has at most {connections.MAX_CALLBACK_BYTES // 2**20} MiB."
+            )
+        connections.take_callback(
+            Connection.objects.filter(pk=pk, is_active=True).first(), request.headers, body
+        )
         return Response(status=202)

@@ -29,12 +29,16 @@ class BundleViewSet(viewsets.ReadOnlyModelViewSet):
 
 
 class EditionSerializer(serializers.Serializer):
-    edition = serializers.IntegerField(required=False, min_value=1, max_value=2**31 - 1, help_text="Else the newest.")
+    edition = serializers.IntegerField(
+        required=False, min_value=1, max_value=2**31 - 1, help_text="Else the newest."
+    )
 
 
 class PeriodQuerySerializer(serializers.Serializer):
     since = serializers.DateTimeField(validators=[validate_year])
-    until = serializers.DateTimeField(validators=[validate_year], help_text="The first moment that is left out.")
+    until = serializers.DateTimeField(
+        validators=[validate_year], help_text="The first moment that is left out."
+    )
 
 
 class FileView(views.APIView):
@@ -43,7 +47,9 @@ class FileView(views.APIView):
         return super().perform_content_negotiation(request, force=True)
 
     def find_bundle(self, pk: int) -> Bundle:
-        return downloads.find_bundle(pk, validated(EditionSerializer, self.request.query_params).get("edition"))
+        return downloads.find_bundle(
+            pk, validated(EditionSerializer, self.request.query_params).get("edition")
+        )
 
 
 class BundleView(FileView):
@@ -64,4 +70,6 @@ class ExportView(FileView):
     @extend_schema(parameters=[PeriodQuerySerializer], responses=ZIP)
     def get(self, request: Request) -> HttpResponseBase:
         """Every change of a period, with its bundle."""
-        return downloads.export_response(actor_of(request), **validated(PeriodQuerySerializer, request.query_params))
+        return downloads.export_response(
+            actor_of(request), **validated(PeriodQuerySerializer, request.query_params)
+        )

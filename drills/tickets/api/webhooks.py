@@ -13,13 +13,19 @@ from fabricops.web.api import DeletableViewSet, NamesListField, SecretField, Use
 
 WEBHOOK_EXAMPLE = OpenApiExample(
     "Changes and the ends of runs",
-    value={"name": "pipeline", "url": "https://hooks.example.com/fabricops", "events": ["change.*", "run.finished"]},
+    value={
+        "name": "pipeline",
+        "url": "https://hooks.example.com/fabricops",
+        "events": ["change.*", "run.finished"],
+    },
     request_only=True,
 )
 
 
 class WebhookSerializer(serializers.ModelSerializer):
-    events = NamesListField(max_length=100, help_text="Actions or patterns, such as change.*. Empty means all.")
+    events = NamesListField(
+        max_length=100, help_text="Actions or patterns, such as change.*. Empty means all."
+    )
     secret = SecretField()
 
     class Meta:
@@ -42,12 +48,18 @@ class WebhookViewSet(DeletableViewSet):
     @action(detail=True, methods=["post"])
     def rotate(self, request: Request, pk: str) -> Response:
         """Make a new secret. The old one signs too, for 24 hours."""
-        return Response(WebhookSerializer(webhooks.rotate_secret(actor_of(request), self.get_object())).data)
+        return Response(
+            WebhookSerializer(webhooks.rotate_secret(actor_of(request), self.get_object())).data
+        )
 
 
 class ChannelSerializer(serializers.ModelSerializer):
-    topics = NamesListField(child=serializers.ChoiceField(Topic.choices), help_text="Empty means all.")
-    team = serializers.SlugRelatedField(slug_field="name", queryset=Team.objects.all(), required=False, allow_null=True)
+    topics = NamesListField(
+        child=serializers.ChoiceField(Topic.choices), help_text="Empty means all."
+    )
+    team = serializers.SlugRelatedField(
+        slug_field="name", queryset=Team.objects.all(), required=False, allow_null=True
+    )
 
     class Meta:
         model = Channel
@@ -71,17 +83,29 @@ class AttemptSerializer(serializers.ModelSerializer):
 class DeliverySerializer(serializers.ModelSerializer):
     action = serializers.CharField(source="event.action")
     recipient = UsernameField(read_only=True, allow_null=True)
+    due_at = serializers.DateTimeField(allow_null=True, required=False)
     attempts = AttemptSerializer(many=True)
 
     class Meta:
         model = Delivery
-        fields = ["id", "event", "action", "webhook", "channel", "recipient", "state", "due_at", "body", "attempts"]
+        fields = [
+            "id",
+            "event",
+            "action",
+            "webhook",
+            "channel",
+            "recipient",
+            "state",
+            "due_at",
+            "body",
+            "attempts",
+        ]
 
 
 class DeliveryViewSet(viewsets.ReadOnlyModelViewSet):
     """The log of webhooks, chat messages and e-mails, newest first."""
 
-    queryset = Delivery.objects.select_related("event", "recipient").prefetch_related("attempts")
+    queryset = deliveries.delivery_log()
     serializer_class = DeliverySerializer
     filterset_class = DeliveryFilter
     read_role = write_role = Role.ADMIN
@@ -90,4 +114,6 @@ class DeliveryViewSet(viewsets.ReadOnlyModelViewSet):
     @action(detail=True, methods=["post"])
     def replay(self, request: Request, pk: str) -> Response:
         """Send it again, with the same `webhook-id`."""
-        return Response(DeliverySerializer(deliveries.replay(actor_of(request), self.get_object())).data)
+        return Response(
+            DeliverySerializer(deliveries.replay(actor_of(request), self.get_object())).data
+        )

@@ -21,7 +21,15 @@ DIGEST_FILE = "manifest.sha256"
 MAX_BYTES = 2**30
 MAX_FILES = 10_000
 END_RECORD, END_RECORD_BYTES, SEAL_BYTES = b"PK\x05\x06", 22, 64
-UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError, ValueError)
+UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    RuntimeError,
+    OSError,
+    ValueError,
+)
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -53,7 +61,9 @@ def pack(files: Mapping[str, bytes], manifest: Manifest) -> tuple[bytes, str]:
     listed = as_json(msgspec.structs.replace(manifest, files=hashes))
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted({**files, MANIFEST: listed, DIGEST_FILE: digest_line(listed)}.items()):
+        for name, content in sorted(
+            {**files, MANIFEST: listed, DIGEST_FILE: digest_line(listed)}.items()
+        ):
             entry = zipfile.ZipInfo(name)
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
@@ -76,7 +86,9 @@ def unpack(content: bytes, name: str) -> tuple[dict[str, bytes], list[str]]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
     except UNREADABLE as error:
-        raise InputError(f"{name} is no bundle, or is damaged: it cannot be read as a ZIP archive.") from error
+        raise InputError(
+            f"{name} is no bundle, or is damaged: it cannot be read as a ZIP archive."
+        ) from error
     entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
     _check_size(name, [entry.file_size for entry in entries])
     files: dict[str, bytes] = {}
@@ -98,4 +110,6 @@ def unpack(content: bytes, name: str) -> tuple[dict[str, bytes], list[str]]:
 
 def _check_size(name: str, sizes: list[int]) -> None:
     if len(sizes) > MAX_FILES or sum(sizes) > MAX_BYTES:
-        raise InputError(f"{name} is over the limit of {MAX_FILES:,} files and {MAX_BYTES // 2**30} GiB, unpacked.")
+        raise InputError(
+            f"{name} is over the limit of {MAX_FILES:,} files and {MAX_BYTES // 2**30} GiB, unpacked."
+        )

@@ -6,9 +6,8 @@ from itertools import zip_longest
 
 import msgspec
 
-from drills.exercises.core.judgement import Grounds
-from drills.exercises.core.verdict import AspectResult
-from drills.telemetry.core.recovery import Marks, Recovery, Sample, Thresholds, measure_recovery
+from drills.exercises.core.verdict import AspectResult, Grounds
+from drills.telemetry.core.recovery import Marks, Recovery, Thresholds, TracePoint, measure_recovery
 
 THROUGHPUT_FILE = "samples/throughput.csv"
 SAMPLES_HEADER = "time,value"
@@ -16,7 +15,7 @@ SAMPLES_HEADER = "time,value"
 ROUNDING_S = 0.0005
 
 
-class Outage(msgspec.Struct, frozen=True):
+class MeasuredOutage(msgspec.Struct, frozen=True):
     """One stretch with something out, and the recovery from it."""
 
     label: str
@@ -24,7 +23,7 @@ class Outage(msgspec.Struct, frozen=True):
     recovery: Recovery
 
 
-class Measurement(msgspec.Struct, frozen=True, kw_only=True):
+class BundleMeasurement(msgspec.Struct, frozen=True, kw_only=True):
     # measured, uploaded, simulated, or `no data`.
     provenance: str
     label: str = ""
@@ -35,7 +34,7 @@ class Measurement(msgspec.Struct, frozen=True, kw_only=True):
     # Nor are later ones. A drill's baseline lasts until its fault.
     baseline_until: float | None = None
     marks_typed_in: bool = False
-    outages: list[Outage] = []
+    outages: list[MeasuredOutage] = []
     # These are a drill's alone.
     verdict: str | None = None
     reasons: list[str] = []
@@ -43,7 +42,9 @@ class Measurement(msgspec.Struct, frozen=True, kw_only=True):
     grounds: Grounds | None = None
 
 
-def measure_outages(samples: Sequence[Sample], marks: Sequence[Marks], stated: Measurement) -> list[Recovery]:
+def measure_outages(
+    samples: Sequence[TracePoint], marks: Sequence[Marks], stated: BundleMeasurement
+) -> list[Recovery]:
     """Each against the run's baseline, and on the samples until the next begins."""
     starts = [min(each.fault_at, each.fault_asked_at or each.fault_at) for each in marks]
     stretches = [_between(samples, start, end) for start, end in zip_longest(starts, starts[1:])]
@@ -55,18 +56,28 @@ def measure_outages(samples: Sequence[Sample], marks: Sequence[Marks], stated: M
     ]
 
 
-def write_samples(samples: Sequence[Sample]) -> bytes:
+def write_samples(samples: Sequence[TracePoint]) -> bytes:
     """Every digit is kept, so that a recomputation starts from the same numbers."""
-    return "".join([f"{SAMPLES_HEADER}\n", *(f"{at!r},{value!r}\n" for at, value in samples)]).encode()
+    return "".join(
+        [f"{SAMPLES_HEADER}\n", *(f"{at!r},{value!r}\n" for at, value in samples)]
+    ).encode()
 
 
-def read_samples(content: bytes) -> list[Sample]:
-    samples = [Sample(*map(float, line.split(","))) for line in content.decode().splitlines()[1:]]
+def read_samples(content: bytes) -> list[TracePoint]:
+    samples = [
+        TracePoint(*map(float, line.split(","))) for line in content.decode().splitlines()[1:]
+    ]
     if not all(math.isfinite(number) for sample in samples for number in sample):
         raise ValueError("a sample is not finite")
     return samples
 
 
-def _between(samples: Sequence[Sample], start: float | None, end: float | None) -> list[Sample]:
+def _between(
+    samples: Sequence[TracePoint], start: float | None, end: float | None
+) -> list[TracePoint]:
     """With both ends: the sample that ends a hold is the one on which the next wave starts."""
-    return [sample for sample in samples if (start or -math.inf) <= sample.at <= (end or math.inf) + ROUNDING_S]
+    return [
+        sample
+        for sample in samples
+        if (start or -math.inf) <= sample.at <= (end or math.inf) + ROUNDING_S
+    ]

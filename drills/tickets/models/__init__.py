@@ -1,7 +1,6 @@
-from drills.tickets.models.bundles import Bundle
 from drills.tickets.models.connections import Connection, Identity
-from drills.tickets.models.deliveries import Attempt, Channel, Delivery, Outbox, Topic, Webhook
-from drills.tickets.models.tickets import Milestone, SeenDecision, Ticket
+from drills.tickets.models.deliveries import Attempt, Channel, Delivery, Topic, Webhook
+from drills.tickets.models.tickets import Bundle, SeenDecision, Ticket, TicketNote
 
 __all__ = [
     "Attempt",
@@ -10,10 +9,9 @@ __all__ = [
     "Connection",
     "Delivery",
     "Identity",
-    "Milestone",
-    "Outbox",
     "SeenDecision",
     "Ticket",
+    "TicketNote",
     "Topic",
     "Webhook",
 ]

@@ -18,18 +18,9 @@ class Topic(models.TextChoices):
     HANDOFF = "handoff", "A handoff waits"
     ABORT = "abort", "A run aborts"
     ROLLBACK_FAILED = "rollback-failed", "A rollback fails"
-
-
-class Outbox(models.Model):
-    """An event that has yet to be routed. It is written in the event's own transaction."""
-
-    event = models.OneToOneField(Event, models.PROTECT, primary_key=True, related_name="+")
-    # Once routed, it stays only if it calls for a new edition of a bundle.
-    is_routed = models.BooleanField(default=False)
-    due_at = models.DateTimeField(default=clock.now)
-
-    def __str__(self) -> str:
-        return f"event {self.pk}"
+    BLOCKED = "blocked", "The gate turns against an approved or running change"
+    AT_RISK = "at-risk", "Faults put a fabric at risk"
+    FOLLOW_UP = "follow-up", "An action from a drill is given, or is overdue"
 
 
 class Webhook(models.Model):
@@ -64,7 +55,12 @@ class Channel(models.Model):
     url_variable = variable("its Apprise URL")
     topics = names("What it is told of. Empty means all.")
     team = models.ForeignKey(
-        Team, models.PROTECT, null=True, blank=True, related_name="+", help_text="If set, only this team's handoffs."
+        Team,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="If set, only this team's handoffs, and the risks of fabrics that it owns.",
     )
     is_active = models.BooleanField("active", default=True)
 
@@ -86,15 +82,15 @@ class Delivery(models.Model):
     event = models.ForeignKey(Event, models.PROTECT, related_name="+")
     webhook = models.ForeignKey(Webhook, models.CASCADE, null=True, related_name="deliveries")
     channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="deliveries")
-    recipient = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    recipient = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+"
+    )
     # The `webhook-id`: the same in every retry and replay.
     message_id = models.UUIDField(default=uuid.uuid4)
     title = models.TextField(blank=True)
     body = models.TextField()
     state = models.CharField(max_length=20, choices=State, default=State.PENDING)
     tries = models.PositiveIntegerField(default=0)
-    # Null once it is delivered or given up. A sender pushes it back first, so a dead one's work comes due again.
-    due_at = models.DateTimeField(null=True, default=clock.now, db_index=True)
 
     class Meta:
         ordering = ["-id"]
@@ -111,7 +107,9 @@ class Delivery(models.Model):
 class Attempt(models.Model):
     delivery = models.ForeignKey(Delivery, models.CASCADE, related_name="attempts")
     at = models.DateTimeField(default=clock.now)
-    status = models.PositiveSmallIntegerField(null=True, help_text="The HTTP status, if an answer came.")
+    status = models.PositiveSmallIntegerField(
+        null=True, help_text="The HTTP status, if an answer came."
+    )
     error = models.TextField(blank=True, help_text="Empty if it was delivered.")
 
     class Meta:

@@ -7,9 +7,9 @@ from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 
-from drills.runbooks.drivers.common.secrets import PREFIX
-from drills.tickets.core.destinations import check_url
+from drills.tickets.core.sending import check_url
 from fabricops.common.errors import InputError
+from fabricops.common.secrets import PREFIX
 
 
 def validate_destination(url: str) -> None:
@@ -20,7 +20,9 @@ def validate_destination(url: str) -> None:
 
 
 def destination(help_text: str) -> Any:
-    return models.CharField("URL", max_length=1000, validators=[validate_destination], help_text=help_text)
+    return models.CharField(
+        "URL", max_length=1000, validators=[validate_destination], help_text=help_text
+    )
 
 
 def variable(holds: str, blank: bool = False) -> Any:

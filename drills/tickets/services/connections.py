@@ -10,7 +10,6 @@ import msgspec
 from django.conf import settings
 from django.db import transaction
 
-from drills.runbooks.drivers.common.secrets import secret
 from drills.tickets.core.systems.base import Site, TicketSystem
 from drills.tickets.core.systems.jira import JiraCloud, JiraDataCenter
 from drills.tickets.core.systems.servicenow import ServiceNow
@@ -20,6 +19,7 @@ from fabricops.accounts.services import save_user
 from fabricops.audit.services import delete_audited, save_audited
 from fabricops.common import clock
 from fabricops.common.errors import ConflictError, ForbiddenError, InputError
+from fabricops.common.secrets import secret
 
 SYSTEMS: dict[str, type[TicketSystem]] = {
     Connection.Kind.SERVICENOW: ServiceNow,
@@ -29,14 +29,14 @@ SYSTEMS: dict[str, type[TicketSystem]] = {
 MAX_CALLBACK_BYTES = 4 * 2**20
 
 
-class Issue(msgspec.Struct):
+class CallbackIssue(msgspec.Struct):
     key: str = ""
 
 
 class Callback(msgspec.Struct):
     """All that is read of one: which ticket to look at. Jira sends `issue`, and ServiceNow `number`."""
 
-    issue: Issue | None = None
+    issue: CallbackIssue | None = None
     number: str = ""
 
 
@@ -47,7 +47,9 @@ def save_connection(actor: User, connection: Connection, values: dict[str, Any])
         username = f"tickets-{values['name']}"
         if User.objects.filter(username=username).exists():
             raise ConflictError(f"The account {username} exists already. Choose another name.")
-        connection.account = save_user(actor, User(), {"username": username, "role": Role.OPERATOR, "is_service": True})
+        connection.account = save_user(
+            actor, User(), {"username": username, "role": Role.OPERATOR, "is_service": True}
+        )
     elif values.get("kind", connection.kind) != connection.kind and connection.tickets.exists():
         raise ConflictError("A connection that has tickets keeps its kind. Add another.")
     connection.rests_until = clock.now()
@@ -67,8 +69,12 @@ def delete_identity(actor: User, identity: Identity) -> None:
 
 
 def system_of(connection: Connection) -> TicketSystem:
-    site = msgspec.structs.replace(msgspec.convert(connection, Site, from_attributes=True), states=connection.state_map)
-    return SYSTEMS[connection.kind](site, secret(connection.token_variable), settings.ALLOWED_DESTINATIONS)
+    site = msgspec.structs.replace(
+        msgspec.convert(connection, Site, from_attributes=True), states=connection.state_map
+    )
+    return SYSTEMS[connection.kind](
+        site, secret(connection.token_variable), settings.ALLOWED_DESTINATIONS
+    )
 
 
 def take_callback(connection: Connection | None, headers: Mapping[str, str], body: bytes) -> None:

@@ -1,9 +1,13 @@
-"""Sending at least once, with retries and a log. Webhooks and notices share it."""
+"""The log of webhooks, e-mails and chat messages. Each is sent through the outbox, and each try is
+kept.
+"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from prometheus_client.core import Metric
 
 from drills.tickets.core.sending import DEADLINE_S, SendError
 from drills.tickets.models import Attempt, Delivery, Webhook
@@ -11,30 +15,57 @@ from fabricops.accounts.models import Role, User
 from fabricops.audit.services import record
 from fabricops.common import clock
 from fabricops.common.errors import ConflictError
+from fabricops.server.metrics import by_state
+from fabricops.server.models import Outgoing
+from fabricops.server.outbox import Queue, Sending
 
-# A sender that has said nothing for so long is taken to be dead.
+# It gives the HTTP status, if there is one, or raises SendError.
+Send = Callable[[Delivery], int | None]
+
 LEASE_S = DEADLINE_S + 10
-MOST_A_PASS = 200
+HOUR_S = 3600
+WEBHOOK_WAITS_S = (
+    5,
+    60,
+    300,
+    1800,
+    2 * HOUR_S,
+    5 * HOUR_S,
+    10 * HOUR_S,
+    14 * HOUR_S,
+    20 * HOUR_S,
+    24 * HOUR_S,
+)
+# A notice is of no use days later.
+NOTICE_WAITS_S = (5, 30, 60, 300, 900, 1800, HOUR_S)
+
+WEBHOOKS: Queue[Delivery] = Queue("webhook", LEASE_S, WEBHOOK_WAITS_S)
+EMAILS: Queue[Delivery] = Queue("email", LEASE_S, NOTICE_WAITS_S)
+CHATS: Queue[Delivery] = Queue("chat", LEASE_S, NOTICE_WAITS_S)
+QUEUES = (WEBHOOKS, EMAILS, CHATS)
+
+
+def queue_deliveries(deliveries: Iterable[Delivery]) -> None:
+    """Inside the transaction of their cause."""
+    stored = Delivery.objects.bulk_create(deliveries)
+    for queue in QUEUES:
+        queue.add(each for each in stored if _queue_of(each) is queue)
 
 
 def deliver_due(
-    deliveries: QuerySet[Delivery], send: Callable[[Delivery], int | None], waits_s: Sequence[float]
+    queue: Queue[Delivery], send: Send, paused: QuerySet[Delivery] | None = None
 ) -> None:
-    """`send` gives the HTTP status, if there is one, or raises SendError. `waits_s` are the pauses between tries."""
-    for _ in range(MOST_A_PASS):
-        delivery = deliveries.filter(due_at__lte=clock.now()).order_by("due_at", "pk").first()
-        if delivery is None:
-            return
-        lease = clock.after(LEASE_S)
-        if not Delivery.objects.filter(pk=delivery.pk, due_at=delivery.due_at).update(due_at=lease):
-            continue
-        delivery.due_at = lease
-        try:
-            status = send(delivery)
-        except SendError as error:
-            _note_failure(delivery, error, waits_s)
-        else:
-            _note(delivery, Attempt(status=status), state=Delivery.State.DELIVERED, due_at=None)
+    deliveries = Delivery.objects.select_related("webhook", "channel", "recipient")
+    queue.send_due(deliveries, partial(_try, send), paused)
+
+
+def delivery_log() -> QuerySet[Delivery]:
+    """Each has `due_at`, which is null once it is delivered or given up."""
+    queued = Outgoing.objects.filter(kind__in=[queue.kind for queue in QUEUES], key=OuterRef("pk"))
+    log = Delivery.objects.select_related(
+        "event", "webhook", "channel", "recipient"
+    ).prefetch_related("attempts")
+    return log.annotate(due_at=Subquery(queued.values("due_at")))
 
 
 @transaction.atomic
@@ -44,24 +75,45 @@ def replay(actor: User, delivery: Delivery) -> Delivery:
     destination = delivery.webhook or delivery.channel
     if destination and not destination.is_active:
         raise ConflictError(f"The {destination} is off. Turn it on first.")
-    Delivery.objects.filter(pk=delivery.pk).update(state=Delivery.State.PENDING, tries=0, due_at=clock.now())
+    # The outbox's row is locked first, as a sender does.
+    _queue_of(delivery).add([delivery])
+    Delivery.objects.filter(pk=delivery.pk).update(state=Delivery.State.PENDING, tries=0)
     Webhook.objects.filter(pk=delivery.webhook_id or 0).update(rests_until=clock.now())
     record(actor, "delivery.replayed", delivery, f"Replayed {delivery}")
-    delivery.refresh_from_db()
-    return delivery
+    return delivery_log().get(pk=delivery.pk)
 
 
-def _note_failure(delivery: Delivery, error: SendError, waits_s: Sequence[float]) -> None:
-    attempt = Attempt(status=error.status, error=str(error))
-    if delivery.tries < len(waits_s):
-        _note(delivery, attempt, due_at=clock.after(max(waits_s[delivery.tries], error.wait_s)))
+def _queue_of(delivery: Delivery) -> Queue[Delivery]:
+    if delivery.webhook_id:
+        return WEBHOOKS
+    return CHATS if delivery.channel_id else EMAILS
+
+
+def _try(send: Send, sending: Sending[Delivery]) -> None:
+    try:
+        status = send(sending.row)
+    except SendError as error:
+        state = Delivery.State.FAILED if sending.is_last else Delivery.State.PENDING
+        _note(sending, Attempt(status=error.status, error=str(error)), state, error.wait_s)
     else:
-        _note(delivery, attempt, state=Delivery.State.FAILED, due_at=None)
+        _note(sending, Attempt(status=status), Delivery.State.DELIVERED)
 
 
 @transaction.atomic
-def _note(delivery: Delivery, attempt: Attempt, **fields: object) -> None:
+def _note(sending: Sending[Delivery], attempt: Attempt, state: str, wait_s: float = 0) -> None:
+    is_held = sending.retry(wait_s) if state == Delivery.State.PENDING else sending.finish()
     # It may have been replayed, or deleted with its destination, meanwhile.
-    if Delivery.objects.filter(pk=delivery.pk, due_at=delivery.due_at).update(tries=F("tries") + 1, **fields):
-        attempt.delivery = delivery
+    if is_held and Delivery.objects.filter(pk=sending.row.pk).update(
+        state=state, tries=F("tries") + 1
+    ):
+        attempt.delivery = sending.row
         attempt.save()
+
+
+def measure_deliveries() -> Iterator[Metric]:
+    yield by_state(
+        "deliveries",
+        "Webhooks, e-mails and chat messages.",
+        Delivery.objects.all(),
+        Delivery.State.values,
+    )

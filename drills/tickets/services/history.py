@@ -13,15 +13,21 @@ BOOKKEEPING = ("bundle.", "ticket.")
 
 
 def events_of(change: Change) -> EventQuerySet:
-    return Event.objects.about(change, *filter(None, [change.run]))
+    return Event.objects.about(change, *change.earlier_runs, *filter(None, [change.run]))
 
 
 def count_material_events(change: Change) -> int:
     return (
-        events_of(change).exclude(Q(*(("action__startswith", each) for each in BOOKKEEPING), _connector=Q.OR)).count()
+        events_of(change)
+        .exclude(Q(*(("action__startswith", each) for each in BOOKKEEPING), _connector=Q.OR))
+        .count()
     )
 
 
 def change_of(event: Event) -> Change | None:
     field = {"change": "pk", "run": "run"}.get(event.subject_type)
-    return Change.objects.select_related("run").filter(**{field: event.subject_id}).first() if field else None
+    return (
+        Change.objects.select_related("run").filter(**{field: event.subject_id}).first()
+        if field
+        else None
+    )

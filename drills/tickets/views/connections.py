@@ -16,19 +16,30 @@ def connection_list(request: Request) -> HttpResponse:
     context = {
         "connections": Connection.objects.all(),
         "identities": Identity.objects.select_related("connection", "user"),
-        "troubled": Ticket.objects.exclude(error="", warning="").select_related("connection", "change")[:PAGE_SIZE],
+        "troubled": Ticket.objects.exclude(error="", warning="").select_related(
+            "connection", "change"
+        )[:PAGE_SIZE],
     }
     return render(request, "tickets/connections.html", context)
 
 
 def edit_connection(request: Request, pk: int | None = None) -> HttpResponse:
-    options = {"role": Role.ADMIN, "back": reverse("connections"), "template": "tickets/connection_form.html"}
+    options = {
+        "role": Role.ADMIN,
+        "back": reverse("connections"),
+        "template": "tickets/connection_form.html",
+    }
     return edit_page(request, ConnectionForm, pk, connections.save_connection, **options)
 
 
 def new_identity(request: Request) -> HttpResponse:
     return edit_page(
-        request, IdentityForm, None, connections.save_identity, role=Role.ADMIN, back=reverse("connections")
+        request,
+        IdentityForm,
+        None,
+        connections.save_identity,
+        role=Role.ADMIN,
+        back=reverse("connections"),
     )
 
 
@@ -45,10 +56,16 @@ def link(request: Request, pk: int) -> HttpResponse:
         LinkForm(*posted(request), initial={"key": change.external_id}),
         lambda values: linking.link(request.user, change, **values),
         title=f"The ticket of {change}",
-        intro="FabricOps will set the ticket's state and window, post milestones to it, and attach the evidence.",
+        intro="FabricOps will set the ticket's state and window, post milestones to it, and attach the evidence. "
+        "A ticket that exists already is first read, and shown to you to confirm.",
         button="Link",
         back=change.get_absolute_url(),
     )
+
+
+@require_POST
+def confirm(request: Request, pk: int) -> HttpResponse:
+    return redirect(linking.confirm(request.user, get_object_or_404(Ticket, pk=pk)).change)
 
 
 @require_POST

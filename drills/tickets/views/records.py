@@ -6,13 +6,11 @@ from django.utils import timezone
 
 from drills.changes.models import Change
 from drills.tickets import downloads
-from drills.tickets.forms import PeriodForm
+from drills.tickets.forms import ExportPeriodForm
 from drills.tickets.models import Bundle
 from drills.tickets.services.export import numbers_in, with_results
 from fabricops.common import clock
-from fabricops.web.chosen_rows import ChosenRows
-from fabricops.web.columns import columns
-from fabricops.web.pages import Request, list_page, query_id
+from fabricops.web.pages import ChosenRows, Request, columns, list_page, query_id
 
 DEFAULT_DAYS = 90
 SHOWN = "title kind state outcome driver external_id fabric__name"
@@ -29,10 +27,13 @@ def bundle(request: Request, pk: int) -> HttpResponse:
 def records(request: Request) -> HttpResponseBase:
     today = timezone.localdate(clock.now())
     usual = {"first_day": today - timedelta(days=DEFAULT_DAYS), "last_day": today}
-    form = PeriodForm({**usual, **request.GET.dict()}, initial=usual)
+    form = ExportPeriodForm({**usual, **request.GET.dict()}, initial=usual)
     if not form.is_valid():
         return render(request, "tickets/records.html", {"filters": form}, status=400)
-    period = _midnight(form.cleaned_data["first_day"]), _midnight(form.cleaned_data["last_day"] + timedelta(days=1))
+    period = (
+        _midnight(form.cleaned_data["first_day"]),
+        _midnight(form.cleaned_data["last_day"] + timedelta(days=1)),
+    )
     if request.GET.get("export") == "zip":
         return downloads.export_response(request.user, *period)
     export = columns("id title fabric kind state outcome simulated external_id", run="run_state")
@@ -43,7 +44,9 @@ def records(request: Request) -> HttpResponseBase:
 
 
 def _bundle(request: Request, pk: int) -> Bundle:
-    return downloads.find_bundle(pk, query_id(request, "edition") if "edition" in request.GET else None)
+    return downloads.find_bundle(
+        pk, query_id(request, "edition") if "edition" in request.GET else None
+    )
 
 
 def _midnight(day: date) -> datetime:

@@ -12,17 +12,16 @@ from drills.tickets.forms import ChannelForm, WebhookForm
 from drills.tickets.models import Channel, Delivery, Webhook
 from drills.tickets.services import deliveries, notices, webhooks
 from fabricops.accounts.models import Role
-from fabricops.web.columns import columns
-from fabricops.web.pages import Request, edit_page, form_page, list_page, posted
+from fabricops.web.pages import Request, columns, edit_page, form_page, list_page, posted
+from fabricops.web.resubmits import shown_once
 
 
 def overview(request: Request) -> HttpResponse:
     request.user.require(Role.ADMIN)
-    log = Delivery.objects.select_related("event", "webhook", "channel", "recipient").prefetch_related("attempts")
     return list_page(
         request,
         "tickets/webhooks.html",
-        DeliveryFilter(request.GET, log),
+        DeliveryFilter(request.GET, deliveries.delivery_log()),
         columns("id destination state tries due_at", action="event.action", at="event.at"),
         webhooks=Webhook.objects.all(),
         channels=Channel.objects.select_related("team"),
@@ -35,20 +34,28 @@ def new_webhook(request: Request) -> HttpResponse:
         return _show_secret(request, webhooks.save_webhook(request.user, Webhook(), values))
 
     form = WebhookForm(*posted(request))
-    return form_page(request, form, create, title="New webhook", role=Role.ADMIN, back=reverse("webhooks"))
+    return form_page(
+        request, form, create, title="New webhook", role=Role.ADMIN, back=reverse("webhooks")
+    )
 
 
 def edit_webhook(request: Request, pk: int) -> HttpResponse:
-    return edit_page(request, WebhookForm, pk, webhooks.save_webhook, role=Role.ADMIN, back=reverse("webhooks"))
+    return edit_page(
+        request, WebhookForm, pk, webhooks.save_webhook, role=Role.ADMIN, back=reverse("webhooks")
+    )
 
 
 def edit_channel(request: Request, pk: int | None = None) -> HttpResponse:
-    return edit_page(request, ChannelForm, pk, notices.save_channel, role=Role.ADMIN, back=reverse("webhooks"))
+    return edit_page(
+        request, ChannelForm, pk, notices.save_channel, role=Role.ADMIN, back=reverse("webhooks")
+    )
 
 
 @require_POST
 def rotate(request: Request, pk: int) -> HttpResponse:
-    return _show_secret(request, webhooks.rotate_secret(request.user, get_object_or_404(Webhook, pk=pk)))
+    return _show_secret(
+        request, webhooks.rotate_secret(request.user, get_object_or_404(Webhook, pk=pk))
+    )
 
 
 def delete(request: Request, pk: int, model: type[Webhook | Channel]) -> HttpResponse:
@@ -72,4 +79,4 @@ def replay(request: Request, pk: int) -> HttpResponse:
 
 
 def _show_secret(request: Request, webhook: Webhook) -> HttpResponse:
-    return render(request, "tickets/secret.html", {"webhook": webhook})
+    return shown_once(render(request, "tickets/secret.html", {"webhook": webhook}))

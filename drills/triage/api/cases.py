@@ -5,22 +5,38 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from drills.telemetry.core.throughput import Timings
 from drills.triage.core.cases import CaseEvidence
 from drills.triage.core.coverage import MonitoringCoverage
+from drills.triage.core.ports import UnplacedAdapter
 from drills.triage.core.ranking import RankedHost
 from drills.triage.forms import MonitoringForm
 from drills.triage.models import Assessment, Case, Monitoring
-from drills.triage.services import assessing
-from drills.triage.services.raising import raise_change
-from fabricops.web.api import ServiceViewSet, actor_of, validated
+from drills.triage.services import assessing, throughput
+from drills.triage.services.cases import dismiss_case, name_adapters, raise_change, reopen_case
+from fabricops.web.api import ReasonSerializer, ServiceViewSet, actor_of, validated
 from fabricops.web.schema import StructField
 from topology.models import Fabric
 
 
 class MonitoringSerializer(serializers.ModelSerializer):
+    timings = StructField(Timings | None)
+    tested_samples = StructField(list[tuple[float, float]])
+
     class Meta:
         model = Monitoring
-        fields = ["id", "fabric", *MonitoringForm.Meta.fields]
+        fields = [
+            *("id", "fabric", *MonitoringForm.Meta.fields),
+            *(
+                "tested_at",
+                "test_error",
+                "tested_query",
+                "tested_samples",
+                "scrape_s",
+                "clock_offset_s",
+                "timings",
+            ),
+        ]
 
 
 class MonitoringViewSet(ServiceViewSet):
@@ -29,7 +45,17 @@ class MonitoringViewSet(ServiceViewSet):
     queryset = Monitoring.objects.all()
     serializer_class = MonitoringSerializer
     filterset_fields = ["fabric"]
-    save = staticmethod(assessing.save_monitoring)
+    save = staticmethod(throughput.save_and_check)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def test(self, request: Request, pk: str) -> Response:
+        """Find the throughput query and the scrape interval, from which real plans take their timings."""
+        return Response(
+            MonitoringSerializer(
+                throughput.check_throughput(actor_of(request), self.get_object())
+            ).data
+        )
 
 
 class AssessmentSerializer(serializers.ModelSerializer):
@@ -37,6 +63,7 @@ class AssessmentSerializer(serializers.ModelSerializer):
     is_stale = serializers.BooleanField()
     ranking = StructField(list[RankedHost])
     coverage = StructField(MonitoringCoverage | None)
+    unplaced_adapters = StructField(list[UnplacedAdapter])
 
     class Meta:
         model = Assessment
@@ -50,11 +77,18 @@ class AssessmentSerializer(serializers.ModelSerializer):
             "simulated",
             "ranking",
             "coverage",
+            "unplaced_adapters",
         ]
 
 
 class AssessSerializer(serializers.Serializer):
     fabric = serializers.PrimaryKeyRelatedField(queryset=Fabric.objects.all())
+
+
+class AdaptersSerializer(serializers.Serializer):
+    ports = serializers.DictField(
+        child=serializers.CharField(), help_text="By adapter, one of its `free_ports`."
+    )
 
 
 class AssessmentViewSet(viewsets.ReadOnlyModelViewSet):
@@ -69,6 +103,15 @@ class AssessmentViewSet(viewsets.ReadOnlyModelViewSet):
         """Assess a fabric now. It opens and closes cases, and acts on nothing."""
         fabric = validated(AssessSerializer, request.data)["fabric"]
         return Response(AssessmentSerializer(assessing.assess(actor_of(request), fabric)).data)
+
+    @extend_schema(request=AdaptersSerializer)
+    @action(detail=True, methods=["post"])
+    def adapters(self, request: Request, pk: str) -> Response:
+        """Say which ports the `unplaced_adapters` are, for all their hosts at once."""
+        assessment = name_adapters(
+            actor_of(request), self.get_object(), **validated(AdaptersSerializer, request.data)
+        )
+        return Response(AssessmentSerializer(assessment).data)
 
 
 class CaseSerializer(serializers.ModelSerializer):
@@ -92,7 +135,9 @@ class CaseFilter(django_filters.FilterSet):
 
 
 class RemedySerializer(serializers.Serializer):
-    remedy = serializers.CharField(default="", help_text="One of the case's remedies. By default, the first.")
+    remedy = serializers.CharField(
+        default="", help_text="One of the case's remedies. By default, the first."
+    )
 
 
 class CaseViewSet(viewsets.ReadOnlyModelViewSet):
@@ -109,3 +154,18 @@ class CaseViewSet(viewsets.ReadOnlyModelViewSet):
         case = self.get_object()
         raise_change(actor_of(request), case, **validated(RemedySerializer, request.data))
         return Response(CaseSerializer(case).data, status=201)
+
+    @extend_schema(request=ReasonSerializer)
+    @action(detail=True, methods=["post"])
+    def dismiss(self, request: Request, pk: str) -> Response:
+        """Close it. It comes back only if it gets more urgent, or ends and happens again."""
+        case = dismiss_case(
+            actor_of(request), self.get_object(), **validated(ReasonSerializer, request.data)
+        )
+        return Response(CaseSerializer(case).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def reopen(self, request: Request, pk: str) -> Response:
+        """Take a dismissal back."""
+        return Response(CaseSerializer(reopen_case(actor_of(request), self.get_object())).data)

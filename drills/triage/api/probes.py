@@ -4,19 +4,19 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from drills.triage.core.acceptance import RackPair
+from drills.triage.core.host_pairs import RackPair
 from drills.triage.core.suspects import Suspect
 from drills.triage.forms import ProbeForm
 from drills.triage.models import Probe, ProbeResult, ProbeRound
 from drills.triage.services import probes, rounds
-from fabricops.web.api import ServiceViewSet, UsernameField, actor_of
+from fabricops.web.api import ReasonSerializer, ServiceViewSet, UsernameField, actor_of, validated
 from fabricops.web.schema import StructField
 
 
 class ProbeSerializer(serializers.ModelSerializer):
     class Meta:
         model = Probe
-        fields = ["id", "fabric", *ProbeForm.Meta.fields]
+        fields = ["id", "fabric", *ProbeForm.Meta.fields, "retired_at", "retired_reason"]
 
 
 class ProbeResultSerializer(serializers.ModelSerializer):
@@ -50,7 +50,19 @@ class ProbeViewSet(ServiceViewSet):
     @action(detail=True, methods=["post"])
     def start(self, request: Request, pk: str) -> Response:
         """Start a round now."""
-        return Response(ProbeRoundSerializer(probes.start_round(actor_of(request), self.get_object())).data, status=201)
+        return Response(
+            ProbeRoundSerializer(probes.start_round(actor_of(request), self.get_object())).data,
+            status=201,
+        )
+
+    @extend_schema(request=ReasonSerializer)
+    @action(detail=True, methods=["post"])
+    def retire(self, request: Request, pk: str) -> Response:
+        """It never runs again, and its rounds no longer open cases."""
+        probe = probes.retire_probe(
+            actor_of(request), self.get_object(), **validated(ReasonSerializer, request.data)
+        )
+        return Response(ProbeSerializer(probe).data)
 
 
 class ProbeRoundViewSet(viewsets.ReadOnlyModelViewSet):

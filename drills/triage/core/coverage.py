@@ -8,6 +8,7 @@ from msgspec import Struct
 from drills.triage.core.cases import CaseEvidence, Diagnosis
 from drills.triage.core.observations import Observations
 from fabricops.common.hostlists import fold_hosts
+from topology.core.refs import device_ref
 
 Cause = Literal["exporter-down", "label-missing", "no-counters", "not-scraped"]
 TITLES: dict[Cause, str] = {
@@ -41,23 +42,33 @@ class MonitoringCoverage(Struct, frozen=True):
     hosts: int
     monitored: int
     gaps: list[Gap]
-    # Some names in Prometheus that are not in the topology.
+    # Some names in Prometheus that are not in the topology, or could be more than one of its devices.
     strangers: list[str]
 
 
 def coverage_of(hosts: Sequence[str], seen: Observations, node_label: str) -> MonitoringCoverage:
     by_cause: dict[Cause, list[str]] = {}
     for host in hosts:
-        if cause := _cause(host, seen):
+        cause = _cause(host, seen)
+        if cause:
             by_cause.setdefault(cause, []).append(host)
-    gaps = [Gap(cause, found, _explain(cause, found, seen, node_label)) for cause, found in by_cause.items()]
-    return MonitoringCoverage(len(hosts), len(seen.reporting.intersection(hosts)), gaps, sorted(seen.strangers)[:10])
+    gaps = [
+        Gap(cause, found, _explain(cause, found, seen, node_label))
+        for cause, found in by_cause.items()
+    ]
+    return MonitoringCoverage(
+        len(hosts), len(seen.reporting.intersection(hosts)), gaps, sorted(seen.strangers)[:10]
+    )
 
 
 def _cause(host: str, seen: Observations) -> Cause | None:
     exporters = seen.exporters.get(host, {})
     # kube-state-metrics exports only the labels that it is told to, so one that no node has proves nothing.
-    if host not in seen.reporting and seen.labelled.get(host) is False and any(seen.labelled.values()):
+    if (
+        host not in seen.reporting
+        and seen.labelled.get(host) is False
+        and any(seen.labelled.values())
+    ):
         return "label-missing"
     if not all(exporters.values()):
         return "exporter-down"
@@ -72,7 +83,11 @@ def _explain(cause: Cause, hosts: list[str], seen: Observations, node_label: str
     if cause == "exporter-down":
         down = {name for host in hosts for name, up in seen.exporters[host].items() if not up}
         return f"Prometheus cannot scrape {', '.join(sorted(down))} there."
-    found = "Prometheus has no target for them." if cause == "not-scraped" else "Their exporters are up."
+    found = (
+        "Prometheus has no target for them."
+        if cause == "not-scraped"
+        else "Their exporters are up."
+    )
     if not node_label:
         return found
     if all(seen.labelled.get(host) for host in hosts):
@@ -82,8 +97,14 @@ def _explain(cause: Cause, hosts: list[str], seen: Observations, node_label: str
 
 def diagnose_coverage(coverage: MonitoringCoverage, node_label: str) -> Iterator[Diagnosis]:
     commands = {
-        "exporter-down": ["systemctl status '*exporter*'", "kubectl get pods -A -o wide | grep exporter"],
-        "label-missing": [f"kubectl get nodes -l '!{node_label}'", "kubectl get daemonsets -A -o wide"],
+        "exporter-down": [
+            "systemctl status '*exporter*'",
+            "kubectl get pods -A -o wide | grep exporter",
+        ],
+        "label-missing": [
+            f"kubectl get nodes -l '!{node_label}'",
+            "kubectl get daemonsets -A -o wide",
+        ],
         "no-counters": ["curl -s localhost:9100/metrics | grep -E 'infiniband|efa|rdma'"],
     }
     for gap in coverage.gaps:
@@ -93,7 +114,7 @@ def diagnose_coverage(coverage: MonitoringCoverage, node_label: str) -> Iterator
             title=f"{fold_hosts(gap.hosts)[:100]}: {gap.title[0].lower()}{gap.title[1:]}",
             recommendation="restart-exporter",
             evidence=[CaseEvidence(gap.explanation)],
-            targets=[f"device:{host}" for host in gap.hosts],
+            targets=[device_ref(host) for host in gap.hosts],
             commands=commands.get(gap.cause, []),
             fix=FIXES[gap.cause],
             from_counters=True,

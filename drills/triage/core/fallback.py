@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from drills.triage.core.cases import Capture, CaseEvidence, Diagnosis, newest
-from drills.triage.core.places import Places
+from drills.triage.core.cases import CaseEvidence, Diagnosis, StoredOutput, newest, targets_of
 from fabricops.common.hostlists import fold_hosts
+from topology.core.names import Resolver
 
 
-class Cause(NamedTuple):
+class FallbackCause(NamedTuple):
     title: str
     findings: tuple[str, ...]
     commands: tuple[str, ...]
@@ -17,27 +17,32 @@ class Cause(NamedTuple):
 
 
 CAUSES = (
-    Cause("a port is down", ("port-down",), ("ibstat",), "Reseat or replace the cable, and enable the switch's port."),
-    Cause(
+    FallbackCause(
+        "a port is down",
+        ("port-down",),
+        ("ibstat",),
+        "Reseat or replace the cable, and enable the switch's port.",
+    ),
+    FallbackCause(
         "no subnet manager",
         ("port-without-sm", "sm-unreachable", "sm-no-master"),
         ("sminfo",),
-        "Start a subnet manager, or mend the path to it.",
+        "Start a subnet manager, or fix the path to it.",
         is_on_host=False,
     ),
-    Cause(
+    FallbackCause(
         "rdma-core or a driver is missing",
         ("rdma-core-missing", "adapter-missing"),
         ("ibv_devinfo", "ldconfig -p | grep libibverbs"),
         "Install rdma-core with its providers, inside the container too, and pass /dev/infiniband in.",
     ),
-    Cause(
+    FallbackCause(
         "a low memlock limit",
         ("memlock-low",),
         ("srun bash -c 'ulimit -a'",),
         "Make memlock unlimited where jobs start: LimitMEMLOCK=infinity for slurmd, or the container's ulimit.",
     ),
-    Cause(
+    FallbackCause(
         "transport settings",
         ("transport-setting",),
         ("env | grep -E '^(NCCL|UCX|OMPI_MCA|FI|I_MPI)_'",),
@@ -46,26 +51,37 @@ CAUSES = (
 )
 
 
-def diagnose_fallback(captures: list[Capture], places: Places) -> Iterator[Diagnosis]:
+def diagnose_fallback(captures: list[StoredOutput], names: Resolver) -> Iterator[Diagnosis]:
     latest = newest(captures)
-    by_host: dict[str, list[Capture]] = {}
-    symptoms: dict[tuple[str, ...], list[tuple[Capture, str]]] = {}
+    by_host: dict[str, list[StoredOutput]] = {}
+    symptoms: dict[tuple[str, ...], list[tuple[StoredOutput, str]]] = {}
     for capture in latest:
-        hosts = tuple(places.device(host) or host for host in capture.hosts)
+        hosts = tuple(names.reported(host) or host for host in capture.hosts)
         for host in hosts:
             by_host.setdefault(host, []).append(capture)
         for finding in capture.findings("tcp-fallback", "no-rdma-transport"):
             symptoms.setdefault(hosts, []).append((capture, finding.message))
     for hosts, shown in symptoms.items():
-        related = [*(capture for capture, _ in shown), *(capture for host in hosts for capture in by_host[host])]
+        related = [
+            *(capture for capture, _ in shown),
+            *(capture for host in hosts for capture in by_host[host]),
+        ]
         evidence = [capture.shows(message) for capture, message in shown]
-        yield _diagnosis(list(hosts), evidence, list({one.id: one for one in related}.values()), places)
+        yield _diagnosis(
+            list(hosts), evidence, list({one.id: one for one in related}.values()), names
+        )
 
 
-def _diagnosis(hosts: list[str], evidence: list[CaseEvidence], related: list[Capture], places: Places) -> Diagnosis:
+def _diagnosis(
+    hosts: list[str], evidence: list[CaseEvidence], related: list[StoredOutput], names: Resolver
+) -> Diagnosis:
     causes, blamed = [], []
     for cause in CAUSES:
-        found = [(capture, finding) for capture in related for finding in capture.findings(*cause.findings)]
+        found = [
+            (capture, finding)
+            for capture in related
+            for finding in capture.findings(*cause.findings)
+        ]
         evidence += [capture.shows(finding.message) for capture, finding in found]
         blamed += [host for capture, _ in found for host in capture.hosts if cause.is_on_host]
         causes += [cause] if found else []
@@ -75,9 +91,13 @@ def _diagnosis(hosts: list[str], evidence: list[CaseEvidence], related: list[Cap
         kind="tcp-fallback",
         subject=subject,
         title=f"{subject[:100]}: fallen back to TCP ({because})",
-        recommendation="mend-host" if places.targets(blamed) else "investigate",
+        recommendation="mend-host" if targets_of(blamed, names) else "investigate",
         evidence=evidence,
-        targets=places.targets(blamed or hosts),
-        commands=[*(command for cause in causes or CAUSES for command in cause.commands), "ucx_info -d"],
-        fix=" ".join(cause.fix for cause in causes) or "Run these on the host, and store their outputs under its name.",
+        targets=targets_of(blamed or hosts, names),
+        commands=[
+            *(command for cause in causes or CAUSES for command in cause.commands),
+            "ucx_info -d",
+        ],
+        fix=" ".join(cause.fix for cause in causes)
+        or "Run these on the host, and store their outputs under its name.",
     )

@@ -3,14 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from drills.triage.core.cases import Capture, Diagnosis, newest
-from drills.triage.core.places import Places
+from drills.triage.core.cases import Diagnosis, StoredOutput, newest, targets_of
+from topology.core.names import Resolver
 
 COMMANDS = ["mlnx_qos -i INTERFACE", "grep -r . /sys/class/net/*/ecn/roce_*/enable"]
 # By finding, a title and the fix.
 MISTAKES = {
-    "pfc-off": ("PFC is off", "Unless the fabric is lossy by design, turn PFC on for RoCE's priority."),
-    "pfc-wrong-priority": ("PFC is on the wrong priority", "Map RoCE's DSCP to the priority that has PFC."),
+    "pfc-off": (
+        "PFC is off",
+        "Unless the fabric is lossy by design, turn PFC on for RoCE's priority.",
+    ),
+    "pfc-wrong-priority": (
+        "PFC is on the wrong priority",
+        "Map RoCE's DSCP to the priority that has PFC.",
+    ),
     "pfc-on-everything": ("PFC is on every priority", "Keep PFC on RoCE's priority alone."),
     "ecn-off": ("ECN is off", "Write 1 to roce_np/enable and roce_rp/enable for RoCE's priority."),
 }
@@ -21,23 +27,31 @@ SETTINGS = {
 }
 
 
-def diagnose_lossless(captures: list[Capture], places: Places) -> Iterator[Diagnosis]:
-    latest = [capture for capture in newest(captures) if capture.report.format in ("mlnx_qos", "ecn")]
+def diagnose_lossless(captures: list[StoredOutput], names: Resolver) -> Iterator[Diagnosis]:
+    latest = [
+        capture for capture in newest(captures) if capture.report.format in ("mlnx_qos", "ecn")
+    ]
     for code, (title, fix) in MISTAKES.items():
-        found = [(capture, finding.message) for capture in latest for finding in capture.findings(code)]
-        yield from _diagnosis(code, title, fix, found, places)
+        found = [
+            (capture, finding.message) for capture in latest for finding in capture.findings(code)
+        ]
+        yield from _diagnosis(code, title, fix, found, names)
     fix = "Turn ECN on for the priority that has PFC: without it, senders slow down only when they are paused."
-    yield from _diagnosis("ecn-wrong-priority", "ECN and PFC are on different priorities", fix, _apart(latest), places)
+    yield from _diagnosis(
+        "ecn-wrong-priority", "ECN and PFC are on different priorities", fix, _apart(latest), names
+    )
     fix = "Give every host the settings that the switches have, and make them last over a reboot."
     for name, values in _settings(latest).items():
-        yield from _diagnosis(f"uneven {name}", f"hosts differ in their {name}", fix, _odd_ones(name, values), places)
+        yield from _diagnosis(
+            f"uneven {name}", f"hosts differ in their {name}", fix, _odd_ones(name, values), names
+        )
 
 
 def _diagnosis(
-    subject: str, title: str, fix: str, found: list[tuple[Capture, str]], places: Places
+    subject: str, title: str, fix: str, found: list[tuple[StoredOutput, str]], names: Resolver
 ) -> Iterator[Diagnosis]:
     if found:
-        targets = places.targets([capture.host for capture, _ in found])
+        targets = targets_of([capture.host for capture, _ in found], names)
         yield Diagnosis(
             kind="roce",
             subject=subject,
@@ -50,32 +64,43 @@ def _diagnosis(
         )
 
 
-def _ecn(capture: Capture) -> dict[str, list[int]]:
+def _ecn(capture: StoredOutput) -> dict[str, list[int]]:
     return capture.report.summary.get("ecn_enabled_priorities", {})
 
 
-def _settings(captures: list[Capture]) -> dict[str, list[tuple[Capture, str]]]:
-    settings: dict[str, list[tuple[Capture, str]]] = {}
+def _settings(captures: list[StoredOutput]) -> dict[str, list[tuple[StoredOutput, str]]]:
+    settings: dict[str, list[tuple[StoredOutput, str]]] = {}
     for capture in captures:
         known = [(name, capture.report.summary.get(key)) for key, name in SETTINGS.items()]
-        for name, value in [*known, *(("ECN priorities", priorities) for priorities in _ecn(capture).values())]:
+        for name, value in [
+            *known,
+            *(("ECN priorities", priorities) for priorities in _ecn(capture).values()),
+        ]:
             if value is not None:
-                shown = (", ".join(map(str, value)) or "none") if isinstance(value, list) else str(value)
+                shown = (
+                    (", ".join(map(str, value)) or "none")
+                    if isinstance(value, list)
+                    else str(value)
+                )
                 settings.setdefault(name, []).append((capture, shown))
     return settings
 
 
-def _odd_ones(name: str, values: list[tuple[Capture, str]]) -> list[tuple[Capture, str]]:
+def _odd_ones(name: str, values: list[tuple[StoredOutput, str]]) -> list[tuple[StoredOutput, str]]:
     (usual, count), *others = Counter(value for _, value in values).most_common()
     if others and others[0][1] == count:
-        return [(capture, f"{name}: {value}. No setting has a majority.") for capture, value in values]
+        return [
+            (capture, f"{name}: {value}. No setting has a majority.") for capture, value in values
+        ]
     return [
-        (capture, f"{name}: {value}, where {count} others have {usual}.") for capture, value in values if value != usual
+        (capture, f"{name}: {value}, where {count} others have {usual}.")
+        for capture, value in values
+        if value != usual
     ]
 
 
-def _apart(captures: list[Capture]) -> list[tuple[Capture, str]]:
-    pfc: dict[str, list[Capture]] = {}
+def _apart(captures: list[StoredOutput]) -> list[tuple[StoredOutput, str]]:
+    pfc: dict[str, list[StoredOutput]] = {}
     for capture in captures:
         if capture.host and capture.report.summary.get("pfc_enabled_priorities"):
             pfc.setdefault(capture.host, []).append(capture)

@@ -1,7 +1,7 @@
 """Who is sick: hosts in order of distress, with their jobs."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -9,9 +9,9 @@ from msgspec import Struct
 from drills.triage.core.observations import Observations
 from drills.triage.core.signals import SIGNALS, STUCK, shown
 
-HostState = Literal["sustained", "spike", "stuck", "unknown", "quiet"]
+HostState = Literal["sustained", "spike", "stuck", "unknown", "port-down", "quiet"]
 JobHealth = Literal["failing", "healthy", "unknown"]
-STATES: tuple[HostState, ...] = ("sustained", "spike", "stuck", "unknown", "quiet")
+STATES: tuple[HostState, ...] = ("sustained", "spike", "stuck", "unknown", "port-down", "quiet")
 # A rise is extrapolated to the ends of its window, so one event can read as a little under one.
 ROUNDING = 0.95
 
@@ -34,7 +34,9 @@ class Symptom(Struct, frozen=True):
     def __str__(self) -> str:
         signal = SIGNALS[self.signal]
         values = " → ".join(shown(self.signal, value) for value in self.values)
-        return f"{signal.family} {signal.title}: {values} (limit {shown(self.signal, signal.limit)})"
+        return (
+            f"{signal.family} {signal.title}: {values} (limit {shown(self.signal, signal.limit)})"
+        )
 
 
 class RankedHost(Struct, frozen=True):
@@ -45,20 +47,31 @@ class RankedHost(Struct, frozen=True):
 
 
 def rank(
-    hosts: Sequence[str], seen: Observations, jobs: Mapping[str, Sequence[str]], failing_below: float
+    hosts: Sequence[str],
+    seen: Observations,
+    jobs: Mapping[str, Sequence[str]],
+    failing_below: float,
+    with_port_down: Collection[str] = (),
 ) -> list[RankedHost]:
     """Every host, worst first. `jobs` gives each running job's hosts."""
     jobs_on: dict[str, list[JobState]] = {}
     for name, job_hosts in jobs.items():
         # Slurm's jobs are named by their id and then their name; metrics often carry only the id.
-        level = seen.job_levels.get(name, seen.job_levels.get(re.split(r"[ :]", name)[0]))
-        health: JobHealth = "unknown" if level is None else "failing" if level < failing_below else "healthy"
+        job_id = re.split(r"[ :]", name)[0]
+        level = seen.job_levels.get(name, seen.job_levels.get(job_id))
+        health: JobHealth = "unknown"
+        if level is not None:
+            health = "failing" if level < failing_below else "healthy"
         for host in job_hosts:
             jobs_on.setdefault(host, []).append(JobState(name, health, level, len(job_hosts)))
     ranked = []
     for host in hosts:
         symptoms = _symptoms(seen.counters.get(host, {}))
-        ranked.append(RankedHost(host, _state(host, symptoms, seen), symptoms, jobs_on.get(host, [])))
+        state = _state(host, symptoms, seen)
+        # A port that is down counts no errors.
+        if state == "quiet" and host in with_port_down:
+            state = "port-down"
+        ranked.append(RankedHost(host, state, symptoms, jobs_on.get(host, [])))
     return sorted(ranked, key=lambda row: (STATES.index(row.state), -_worst(row), row.host))
 
 
@@ -71,7 +84,9 @@ def _symptoms(counters: dict[str, list[float | None]]) -> list[Symptom]:
     for name, values in counters.items():
         multiples = [(value or 0) / SIGNALS[name].limit for value in values]
         if max(multiples) >= ROUNDING:
-            symptoms.append(Symptom(name, values, max(multiples), min(multiples) >= ROUNDING and name != STUCK))
+            symptoms.append(
+                Symptom(name, values, max(multiples), min(multiples) >= ROUNDING and name != STUCK)
+            )
     return sorted(symptoms, key=lambda symptom: -symptom.times_limit)
 
 

@@ -7,8 +7,8 @@ from django.db import models
 from django.urls import reverse
 
 from drills.telemetry.models import Baseline, ToolOutput
-from drills.triage.core.acceptance import VERDICTS
-from drills.triage.core.pairing import HostPair
+from drills.telemetry.models.base import Retirable
+from drills.triage.core.host_pairs import VERDICTS, HostPair
 from drills.triage.core.suspects import Suspect
 from fabricops.common import clock
 from topology.models import Fabric
@@ -16,7 +16,7 @@ from topology.models import Fabric
 VERDICT_CHOICES = [(verdict, verdict) for verdict in VERDICTS]
 
 
-class Probe(models.Model):
+class Probe(Retirable):
     """A benchmark that is run between idle hosts."""
 
     class Pattern(models.TextChoices):
@@ -28,14 +28,24 @@ class Probe(models.Model):
     pattern = models.CharField(max_length=20, choices=Pattern, default=Pattern.RING)
     connector = models.CharField(max_length=40, help_text="The name of a connector.")
     reading = models.CharField(
-        max_length=60, help_text="Its reading that runs perftest, OSU or nccl-tests. It may take server and rail."
+        max_length=60,
+        help_text="Its reading that runs perftest, OSU or nccl-tests. It may take server and rail.",
     )
-    hosts = models.TextField(max_length=200_000, blank=True, help_text="A host list. Empty means every compute host.")
+    hosts = models.TextField(
+        max_length=200_000, blank=True, help_text="A host list. Empty means every compute host."
+    )
     hosts_per_round = models.PositiveIntegerField(
-        default=16, validators=[MinValueValidator(2), MaxValueValidator(1024)], help_text="Not for acceptance."
+        default=16,
+        validators=[MinValueValidator(2), MaxValueValidator(1024)],
+        help_text="Not for acceptance.",
     )
     baseline = models.ForeignKey(
-        Baseline, models.PROTECT, null=True, blank=True, related_name="+", help_text="Of the same benchmark."
+        Baseline,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Of the same benchmark.",
     )
     specification_gbps = models.FloatField(
         "specification (Gb/s)",
@@ -50,6 +60,11 @@ class Probe(models.Model):
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(525_600)],
         help_text="Empty runs it only when asked. A schedule needs a scheduler's job list.",
+    )
+    runs_as_job = models.BooleanField(
+        "the reading starts a job of its own",
+        default=False,
+        help_text="Then its hosts are not reserved for it, which would shut that job out.",
     )
     due_at = models.DateTimeField(default=clock.now, editable=False)
     # How many hosts earlier rounds have taken.
@@ -72,7 +87,9 @@ class ProbeRound(models.Model):
     # Here too, so that the database can keep two rounds from slowing each other.
     fabric = models.ForeignKey(Fabric, models.PROTECT, related_name="+")
     # Null for one on the schedule.
-    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    started_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
     started_at = models.DateTimeField(default=clock.now)
     finished_at = models.DateTimeField(null=True)
     simulated = models.BooleanField(default=False)
@@ -89,7 +106,9 @@ class ProbeRound(models.Model):
     class Meta:
         ordering = ["-id"]
         constraints = [
-            models.UniqueConstraint(fields=["fabric"], condition=models.Q(finished_at=None), name="one_round_a_fabric")
+            models.UniqueConstraint(
+                fields=["fabric"], condition=models.Q(finished_at=None), name="one_round_a_fabric"
+            )
         ]
 
     def __str__(self) -> str:
@@ -114,6 +133,8 @@ class ProbeResult(models.Model):
     started_at = models.DateTimeField(null=True)
     verdict = models.CharField(max_length=20, choices=VERDICT_CHOICES, default="unknown")
     detail = models.TextField(default="Not run yet.")
+    # The benchmark was sent, and its reading failed.
+    has_crashed = models.BooleanField(default=False)
     gbps = models.FloatField(null=True)
     # Its performance as a share of what was expected, where it gave a figure that could be judged.
     share = models.FloatField(null=True)

@@ -9,7 +9,7 @@ import msgspec
 GENESIS = "0" * 64
 
 
-class Entry(msgspec.Struct, frozen=True):
+class ChainEntry(msgspec.Struct, frozen=True):
     """An event at its place in the chain."""
 
     position: int
@@ -29,7 +29,7 @@ def canonical(document: object) -> bytes:
     return json.dumps(document, sort_keys=True, separators=(",", ":")).encode()
 
 
-def hash_of(entry: Entry) -> str:
+def hash_of(entry: ChainEntry) -> str:
     fields = msgspec.structs.asdict(entry)
     del fields["hash"]
     return hashlib.sha256(canonical(fields)).hexdigest()

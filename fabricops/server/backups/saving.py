@@ -7,14 +7,18 @@ from importlib.metadata import version
 from typing import IO, Any
 
 from django.conf import settings
+from django.contrib.sessions.models import Session
 from django.db import connection, models, transaction
 from django.db.models.functions import Cast
 
+from fabricops.accounts.models import LoginTry
 from fabricops.common import clock
 from fabricops.common.errors import ConflictError
-from fabricops.server.backups import archive, schema
+from fabricops.server.backups import archive
 from fabricops.server.models import Pulse
 
+# A session's key is a login for whoever reads it. A restored pulse would vouch for a process that is not there.
+LEFT_OUT = {model._meta.db_table for model in (Session, LoginTry, Pulse)}
 # One row of these can hold a whole capture.
 LARGE_FIELDS = (models.BinaryField, models.JSONField, models.TextField)
 
@@ -22,8 +26,11 @@ LARGE_FIELDS = (models.BinaryField, models.JSONField, models.TextField)
 def back_up(stream: IO[bytes]) -> int:
     """Returns the number of rows."""
     with _snapshot():
-        if not (migrations := schema.applied_migrations()):
-            raise ConflictError("This database is empty. Are FABRICOPS_HOME and DATABASE_URL those of the server?")
+        migrations = archive.applied_migrations()
+        if not migrations:
+            raise ConflictError(
+                "This database is empty. Are FABRICOPS_HOME and DATABASE_URL those of the server?"
+            )
         header = archive.Header(
             kind="fabricops-backup",
             format=archive.FORMAT,
@@ -33,7 +40,7 @@ def back_up(stream: IO[bytes]) -> int:
             secret_key="" if settings.GIVEN_SECRET_KEY else settings.SECRET_KEY,
             secret_key_digest=secret_key_digest(),
         )
-        tables = schema.models_after(migrations)
+        tables = archive.models_after(migrations)
         return archive.write(stream, header, (_read(tables[name]) for name in sorted(tables)))
 
 
@@ -56,15 +63,18 @@ def _snapshot() -> Iterator[None]:
             yield
 
 
-def _read(model: type[models.Model]) -> tuple[archive.Table, Iterable[Sequence[Any]]]:
+def _read(model: type[models.Model]) -> tuple[archive.BackupTable, Iterable[Sequence[Any]]]:
     fields = model._meta.local_concrete_fields
-    table = archive.Table(model._meta.db_table, [field.column for field in fields], schema.last_id(model))
-    # A restored pulse would vouch for a process that is not there.
-    if table.name == Pulse._meta.db_table:
+    table = archive.BackupTable(
+        model._meta.db_table, [field.column for field in fields], archive.last_id(model)
+    )
+    if table.name in LEFT_OUT:
         return table, []
     # JSON goes as its text, which keeps SQL's NULL apart from JSON's null.
     columns = [
-        Cast(field.attname, models.TextField()) if isinstance(field, models.JSONField) else field.attname
+        Cast(field.attname, models.TextField())
+        if isinstance(field, models.JSONField)
+        else field.attname
         for field in fields
     ]
     chunk_size = 4 if any(isinstance(field, LARGE_FIELDS) for field in fields) else 5000

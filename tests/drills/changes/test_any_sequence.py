@@ -34,7 +34,9 @@ indexes = st.integers(0, 2)
 
 def test_no_sequence_of_moves_gets_past_approval_or_the_floor(people, fabric, time):
     reached = Counter()
-    users = st.sampled_from([people.approver, people.author, people.admin, people.second, people.viewer])
+    users = st.sampled_from(
+        [people.approver, people.author, people.admin, people.second, people.viewer]
+    )
 
     class Moves(RuleBasedStateMachine):
         def __init__(self):
@@ -51,13 +53,19 @@ def test_no_sequence_of_moves_gets_past_approval_or_the_floor(people, fabric, ti
 
         @initialize(scopes=st.tuples(targets, targets, targets))
         def plan(self, scopes):
-            self.writers = {world.draft(people, fabric, targets=scope, **QUICK).pk: {people.author} for scope in scopes}
+            self.writers = {
+                world.draft(people, fabric, targets=scope, **QUICK).pk: {people.author}
+                for scope in scopes
+            }
 
         @rule(index=indexes, user=users, scope=targets)
         def edit(self, index, user, scope):
             with suppress(FabricOpsError):
                 before = self.change(index)
-                if planning.edit_change(user, before, {"targets": scope}).plan_hash != before.plan_hash:
+                if (
+                    planning.edit_change(user, before, {"targets": scope}).plan_hash
+                    != before.plan_hash
+                ):
                     self.writers[before.pk].add(user)
                     self.approved.pop(before.pk, None)
                     self.overridden.discard(before.pk)
@@ -82,12 +90,16 @@ def test_no_sequence_of_moves_gets_past_approval_or_the_floor(people, fabric, ti
         @rule(index=indexes, user=users, decision=st.sampled_from(["request-changes", "reject"]))
         def refuse(self, index, user, decision):
             with suppress(FabricOpsError):
-                self.approved.pop(approval.review(user, self.change(index), decision, "No.").pk, None)
+                self.approved.pop(
+                    approval.review(user, self.change(index), decision, "No.").pk, None
+                )
 
         @rule(index=indexes, user=users)
         def override(self, index, user):
             with suppress(FabricOpsError):
-                self.overridden.add(approval.override(user, self.change(index), "Needed.").change_id)
+                self.overridden.add(
+                    approval.override(user, self.change(index), "Needed.").change_id
+                )
                 assert user == people.admin
 
         @rule(spine=st.sampled_from(SPINES))
@@ -128,7 +140,9 @@ def test_no_sequence_of_moves_gets_past_approval_or_the_floor(people, fabric, ti
                 assert approver not in self.writers[change.pk]
                 assert (plan_hash, change.steps) == (change.plan_hash, change.run.steps)
 
-    seeded = settings(max_examples=25, stateful_step_count=18, derandomize=True, deadline=None, database=None)
+    seeded = settings(
+        max_examples=25, stateful_step_count=18, derandomize=True, deadline=None, database=None
+    )
     options = settings(seeded, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
     run_state_machine_as_test(Moves, settings=options)
     assert reached["at the floor"] and reached["above it"]

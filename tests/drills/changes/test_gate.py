@@ -12,6 +12,8 @@ from fabricops.audit.models import Event
 from fabricops.common import clock
 from fabricops.common.errors import ConflictError
 from tests import world
+from tests.topology.steps import capture, hall_without
+from topology.services import revisions
 from topology.services.faults import clear_fault, report_fault
 
 
@@ -27,7 +29,12 @@ def test_changes_in_other_windows_do_not_count(people, fabric):
 
 def test_a_rehearsal_sees_real_changes_and_a_real_change_sees_no_rehearsal(people, fabric, bench):
     world.approve(people, world.draft(people, fabric, targets=["spine[5-6]"]))
-    world.approve(people, world.draft(people, fabric, targets=["spine[5-6]"], **bench.plan, **world.window(start_h=9)))
+    world.approve(
+        people,
+        world.draft(
+            people, fabric, targets=["spine[5-6]"], **bench.plan, **world.window(start_h=9)
+        ),
+    )
     assert answer(world.draft(people, fabric, **bench.plan)) == "go"
     assert answer(world.draft(people, fabric, **world.window(start_h=9))) == "no-go"
 
@@ -45,7 +52,9 @@ def test_the_union_of_outages_is_not_the_worst_case(people, fabric):
 def test_another_changes_floor_and_reserve_apply_too(people, fabric):
     first = world.approve(people, world.draft(people, fabric, targets=["spine5"], floor=0.8))
     assert answer(world.draft(people, fabric)) == "no-go"
-    world.approve(people, planning.edit_change(people.author, first, {"floor": 0.75, "reserve": "spine"}))
+    world.approve(
+        people, planning.edit_change(people.author, first, {"floor": 0.75, "reserve": "spine"})
+    )
     assert answer(world.draft(people, fabric)) == "no-go"
 
 
@@ -60,9 +69,16 @@ def test_a_run_that_outlives_its_window_still_counts(people, fabric, bench, time
 
 
 def test_an_exception_or_a_relation_lets_neighbours_share_a_window(people, fabric):
-    feed = world.approve(people, world.draft(people, fabric, targets=["power:b1"], change_class="cabling"))
+    feed = world.approve(
+        people, world.draft(people, fabric, targets=["power:b1"], change_class="cabling")
+    )
     assert answer(world.draft(people, fabric, related_to=feed)) == "no-go"
-    assert answer(world.draft(people, fabric, related_to=feed, class_exception="One visit to the hall.")) == "go"
+    assert (
+        answer(
+            world.draft(people, fabric, related_to=feed, class_exception="One visit to the hall.")
+        )
+        == "go"
+    )
 
 
 def test_an_emergency_passes_a_freeze_and_not_the_floor(people, fabric):
@@ -72,7 +88,11 @@ def test_an_emergency_passes_a_freeze_and_not_the_floor(people, fabric):
 
 
 def test_a_fault_between_waves_holds_the_next_until_it_is_cleared(people, fabric, time):
-    run = play(world.start(people, world.draft(people, fabric, targets=["spine[4-7]"])), time, until=world.is_out)
+    run = play(
+        world.start(people, world.draft(people, fabric, targets=["spine[4-7]"])),
+        time,
+        until=world.is_out,
+    )
     fault = report_fault(people.author, fabric, "link:leaf1:up1")
     play(run, time, until=lambda run: run.state == "holding")
     assert "Wave 2 capacity" in run.hold_reason
@@ -110,11 +130,18 @@ def test_an_override_lapses_with_an_edit_and_cannot_stand_in_for_an_approval(peo
 def test_a_new_revision_rechecks_the_changes_already_approved(people, fabric, page):
     safe = world.approve(people, world.draft(people, fabric, **world.window(start_h=10)))
     stranded = world.approve(people, world.draft(people, fabric, targets=["spine8"]))
-    world.import_revision(people.author, fabric, world.as_file(world.hall(spines=7)), "hall.json")
+    revisions.retire(
+        people.author, capture(people.author, hall_without("spine8"), fabric), ["spine8"], "Sold."
+    )
     recheck_due()
     recheck_due()
-    found = {event.subject_id: event.data["answer"] for event in Event.objects.filter(action="change.rechecked")}
-    assert found == {safe.pk: "go", stranded.pk: "unknown"}
+    found = {
+        event.subject_id: event.data["answer"]
+        for event in Event.objects.filter(action="change.rechecked")
+    }
+    assert found == {stranded.pk: "unknown"}
+    safe.refresh_from_db()
+    assert safe.rechecked_answer == "go"
     assert "unknown" in page(people.viewer).get("/changes/").text
 
 
@@ -138,11 +165,13 @@ def test_the_command_exits_0_1_or_2_as_the_api_answers(people, fabric, api, caps
     assert (exit_code(change.pk), exit_code("CHG8"), exit_code(change.pk, "--wave", 9)) == (2, 2, 2)
 
 
-def test_the_gate_says_when_a_waves_partly_out_states_were_only_sampled(people, fabric, monkeypatch):
-    def says_sampled(targets):
-        checks = gate.evaluate(world.draft(people, fabric, targets=targets), "submit").checks
-        return any("only sampled" in check.reason for check in checks)
-
-    assert not says_sampled(["link:leaf1:up1", "link:leaf2:up2"])
+def test_a_wave_whose_partly_out_states_are_not_proven_is_unknown(people, fabric, monkeypatch):
+    change = world.draft(people, fabric, targets=["link:leaf1:up3", "link:leaf2:up4"])
     monkeypatch.setattr("topology.core.safety.partial.MAX_PARTIAL_STATES", 1)
-    assert says_sampled(["link:leaf1:up3", "link:leaf2:up4"])
+    monkeypatch.setattr("topology.core.safety.partial.BUDGET_SHARES", 10**6)
+    [check] = [
+        check
+        for check in gate.evaluate(change, "submit").checks
+        if check.subject == "Wave 1 capacity"
+    ]
+    assert (check.status, check.remedy.startswith("Take out less")) == ("unknown", True)

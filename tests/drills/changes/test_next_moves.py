@@ -12,7 +12,7 @@ from fabricops.accounts.models import Team
 from tests import world
 from topology.models import Job
 from topology.services.jobs import save_job
-from topology.services.revisions import set_subnet_managers, subnet_managers
+from topology.services.overlays import set_subnet_managers, subnet_managers
 
 
 @pytest.fixture
@@ -21,17 +21,24 @@ def managed(people):
     document = world.hall("managed")
     for n in (1, 2):
         document["devices"].append({"name": f"ufm{n}", "role": "management"})
-        document["links"].append({"a": f"ufm{n}", "a_port": "1", "b": f"leaf{n}", "b_port": "9", "gbps": 400})
-    document["services"] = [{"name": "subnet-manager", "instances": [{"device": "ufm1", "priority": 15}]}]
+        document["links"].append(
+            {"a": f"ufm{n}", "a_port": "1", "b": f"leaf{n}", "b_port": "9", "gbps": 400}
+        )
+    document["services"] = [
+        {"name": "subnet-manager", "instances": [{"device": "ufm1", "priority": 15}]}
+    ]
     return world.import_fabric(people.author, document)
 
 
 def test_a_change_stays_in_the_inbox_until_it_has_its_written_consent(people, fabric, bench, page):
     plan = {"runbook": find_runbook("replace-optic"), "targets": ["link:spine4:1"], **bench.plan}
     change = world.approve(people, world.draft(people, fabric, **plan))
-    assert [list(changes_to_review(user)) for user in (people.second, people.author)] == [[change], []]
-    assert "Consent: operation:replace" in page(people.second).get(change.get_absolute_url()).text
-    assert "Consent: operation" not in page(people.author).get(change.get_absolute_url()).text
+    assert [list(changes_to_review(user)) for user in (people.second, people.author)] == [
+        [change],
+        [],
+    ]
+    assert "Agree to the replace step" in page(people.second).get(change.get_absolute_url()).text
+    assert "/consent/" not in page(people.author).get(change.get_absolute_url()).text
     asked = page(people.second).get(f"/changes/{change.pk}/consent/?subject=operation:replace").text
     assert "You agree to the replace step" in asked
     give_consent(people.second, change, "operation:replace", "Go ahead.")
@@ -39,16 +46,27 @@ def test_a_change_stays_in_the_inbox_until_it_has_its_written_consent(people, fa
 
 
 def test_a_jobs_owner_finds_the_drill_that_would_end_it(people, fabric, page):
-    save_job(people.author, Job(), {"fabric": fabric, "name": "canary", "owner": "viewer", "hosts": "gpu[01-02]"})
-    plan = {"targets": ["leaf1"], "affected_hosts": "expose", "sacrificial_jobs": ["canary"], "driver": "manual"}
+    save_job(
+        people.author,
+        Job(),
+        {"fabric": fabric, "name": "canary", "owner": "viewer", "hosts": "gpu[01-02]"},
+    )
+    plan = {
+        "targets": ["leaf1"],
+        "affected_hosts": "expose",
+        "sacrificial_jobs": ["canary"],
+        "driver": "manual",
+    }
     change = world.approve(people, world.draft_drill(people, fabric, **plan))
-    assert all(change.title in page(people.viewer).get(address).text for address in ("/", "/inbox/"))
+    assert all(
+        change.title in page(people.viewer).get(address).text for address in ("/", "/inbox/")
+    )
     assert list(changes_to_review(people.approver)) == []
 
 
 def test_losing_the_only_subnet_manager_is_of_high_risk(people, managed):
     change = world.draft_drill(people, managed, targets=["ufm1"], driver="manual")
-    assert (change.risk, "Overlays tab" in gate.readiness_of(change).explain()) == ("high", True)
+    assert (change.risk, "Racks and power" in gate.readiness_of(change).explain()) == ("high", True)
 
 
 def test_a_new_topology_that_raises_the_risk_asks_for_the_approvals_of_that_risk(people, managed):
@@ -59,7 +77,10 @@ def test_a_new_topology_that_raises_the_risk_asks_for_the_approvals_of_that_risk
     with pytest.raises(gate.GateError, match="was low when planned, and is high"):
         approval.submit(people.author, change)
     change = approval.submit(people.author, planning.edit_change(people.author, change, {}))
-    assert approval.review(people.approver, change, "approve", plan_hash=change.plan_hash).state == "submitted"
+    assert (
+        approval.review(people.approver, change, "approve", plan_hash=change.plan_hash).state
+        == "submitted"
+    )
 
 
 def test_a_form_says_where_the_subnet_managers_run(people, managed, page):
@@ -69,7 +90,10 @@ def test_a_form_says_where_the_subnet_managers_run(people, managed, page):
     assert (refused.status_code, 'value="ufm1, ufm9"' in refused.text) == (400, True)
     client.post(address, {"devices": "ufm1, ufm2"})
     managed.refresh_from_db()
-    assert {name: each.priority for name, each in subnet_managers(managed).items()} == {"ufm1": 15, "ufm2": None}
+    assert {name: each.priority for name, each in subnet_managers(managed).items()} == {
+        "ufm1": 15,
+        "ufm2": None,
+    }
 
 
 def test_a_subnet_managers_drill_does_not_rest_on_throughput(people, managed, page):
@@ -87,7 +111,10 @@ def test_a_handoff_says_who_can_answer_it(people, fabric, time, page):
     run = play(world.start(people, change), time, until=world.open_prompt)
     assert "and it has none" in page(people.author).get(run.get_absolute_url()).text
     team.members.add(people.viewer)
-    assert "can answer: viewer. Contact: #batch" in page(people.author).get(run.get_absolute_url()).text
+    assert (
+        "can answer: viewer. Contact: #batch"
+        in page(people.author).get(run.get_absolute_url()).text
+    )
     assert "can answer" not in page(people.viewer).get(run.get_absolute_url()).text
 
 
@@ -106,19 +133,28 @@ def test_the_rest_of_a_stopped_change_can_be_planned(people, fabric, time, page)
     client.post(f"/prompts/{world.open_prompt(run).pk}/", {"answer": "failed"})
     play(run, time)
     assert "Plan the rest" in client.get(change.get_absolute_url()).text
-    assert client.get(f"/changes/new/?copy={change.pk}&rest=1").context["form"].initial["targets"] == ["spine[5-6]"]
+    assert client.get(f"/changes/new/?copy={change.pk}&rest=1").context["form"].initial[
+        "targets"
+    ] == ["spine[5-6]"]
 
 
 def test_notes_on_the_plan_are_not_buried_under_those_on_its_waves(people, managed, bench, page):
-    change = world.draft(people, managed, targets=["spine*"], floor=0.8, minutes_per_device=60, **bench.plan)
+    change = world.draft(
+        people, managed, targets=["spine*"], floor=0.8, minutes_per_device=60, **bench.plan
+    )
     shown = page(people.author).get(change.get_absolute_url()).text
-    assert "will not be done by the last safe time" in shown.split("<details open>")[1].split("</details>")[0]
+    assert (
+        "will not be done by the last safe time"
+        in shown.split("<details open>")[1].split("</details>")[0]
+    )
     assert '<details><summary class="px-3 py-2">8 notes on the waves' in shown
 
 
 def test_a_template_shows_its_method_as_the_form_does(people, fabric, bench, page):
     model = world.draft(people, fabric, **bench.plan)
-    template = standard.propose_template(people.author, model, {"name": "Flash", "allowed_targets": ["spine"]})
+    template = standard.propose_template(
+        people.author, model, {"name": "Flash", "allowed_targets": ["spine"]}
+    )
     template.method["rules"] = {"errors": {"for_s": 30}}
     template.save()
     shown = {

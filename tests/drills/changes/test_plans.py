@@ -13,7 +13,9 @@ def form_values(client, url):
 
 
 def test_a_plan_with_only_a_title_can_be_saved(people, fabric, api, page):
-    change = api(people.author).post("/api/v1/changes/", {"fabric": fabric.pk, "title": "Later"}).json()
+    change = (
+        api(people.author).post("/api/v1/changes/", {"fabric": fabric.pk, "title": "Later"}).json()
+    )
     assert (change["state"], change["waves"]) == ("draft", [])
     assert "It lacks a hypothesis" in page(people.author).get(f"/changes/{change['id']}/").text
 
@@ -31,7 +33,9 @@ def test_for_a_leaf_the_planner_offers_to_empty_its_hosts(people, fabric):
     assert "cordon and empty its 8 hosts" in change.predicted.planner_refusal
     change = planning.edit_change(people.author, change, {"affected_hosts": "empty"})
     operations = [
-        step.get("operation") or step.get("of") for step in change.steps if step["kind"] in ("action", "undo")
+        step.get("operation") or step.get("of")
+        for step in change.steps
+        if step["kind"] in ("action", "undo")
     ]
     assert operations == ["cordon", "isolate", "isolate-1", "cordon-1"]
 
@@ -58,28 +62,44 @@ def test_risk_is_computed_from_the_impact_and_a_rehearsal_has_none(people, value
         ({"reserve": "spines"}, "spines"),
         ({"floor": 75}, "floor"),
         ({"kind": "standard"}, "approved template"),
-        ({"window_start": "2026-03-11T00:00Z", "window_end": "2026-03-10T00:00Z"}, "must end after"),
+        (
+            {"window_start": "2026-03-11T00:00Z", "window_end": "2026-03-10T00:00Z"},
+            "must end after",
+        ),
         ({"signals": {"weather": "up"}}, "Give a query for"),
     ],
 )
 def test_a_wrong_plan_is_refused_and_not_stored(people, fabric, api, values, message):
-    reply = api(people.author).post("/api/v1/changes/", {"fabric": fabric.pk, **world.PLAN, **values})
+    reply = api(people.author).post(
+        "/api/v1/changes/", {"fabric": fabric.pk, **world.PLAN, **values}
+    )
     assert (reply.status_code, Change.objects.count()) == (400, 0)
     assert message in reply.json()["detail"]
 
 
 @pytest.mark.parametrize("plan", [world.draft, world.draft_drill])
 def test_saving_the_form_unchanged_voids_nothing(people, fabric, page, plan):
-    change = world.approve(people, plan(people, fabric, hypothesis="Two\nlines.", signals={"routes": "paths"}))
+    change = world.approve(
+        people, plan(people, fabric, hypothesis="Two\nlines.", signals={"routes": "paths"})
+    )
     client, url = page(people.author), f"/changes/{change.pk}/edit/"
-    assert client.post(url, form_values(client, url) | {"hypothesis": "Two\r\nlines."}).status_code == 302
+    assert (
+        client.post(url, form_values(client, url) | {"hypothesis": "Two\r\nlines."}).status_code
+        == 302
+    )
     change.refresh_from_db()
-    assert (change.state, change.version, hash_of(plan_document(change))) == ("approved", 1, change.plan_hash)
+    assert (change.state, change.version, hash_of(plan_document(change))) == (
+        "approved",
+        1,
+        change.plan_hash,
+    )
 
 
 def test_the_form_keeps_what_was_typed_after_an_error(people, fabric, page):
     client, url = page(people.author), f"/changes/new/?fabric={fabric.pk}"
-    reply = client.post(url, form_values(client, url) | {"title": "<b>Mine</b>", "targets": "spine[1-2,4], spine99"})
+    reply = client.post(
+        url, form_values(client, url) | {"title": "<b>Mine</b>", "targets": "spine[1-2,4], spine99"}
+    )
     assert reply.status_code == 400
     assert "&lt;b&gt;Mine&lt;/b&gt;" in reply.text
     assert "spine99&#x27; matches nothing" in reply.text
@@ -105,3 +125,19 @@ def test_planning_again_voids_the_approval_only_if_the_waves_differ(people, fabr
     report_fault(people.author, fabric, "device:spine1")
     change = planning.edit_change(people.author, change, {})
     assert (change.state, len(change.waves)) == ("draft", 4)
+
+
+def test_a_timing_is_part_of_the_plan_and_keeps_its_limits(people, fabric, api, page):
+    change = world.approve(people, world.draft(people, fabric))
+    client, url = api(people.author), f"/api/v1/changes/{change.pk}/"
+    assert [client.patch(url, {"hold_s": wrong}).status_code for wrong in (0, "NaN", None)] == [
+        400
+    ] * 3
+    editor, form = page(people.author), f"/changes/{change.pk}/edit/"
+    assert (
+        "hold_s"
+        in editor.post(form, form_values(editor, form) | {"hold_s": 0}).context["form"].errors
+    )
+    edited = planning.edit_change(people.author, change, {"hold_s": 7})
+    assert (change.hold_s, client.get(url).json()["hold_s"], edited.state) == (5, 7, "draft")
+    assert edited.versions.last().document["hold_s"] == 7

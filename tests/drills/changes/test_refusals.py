@@ -32,9 +32,13 @@ def scene(people, fabric, time):
         return world.draft(people, fabric, **values)
 
     def real(**values):
-        trace = "time,value\n" + "".join(f"{clock.now().timestamp() - ago},100\n" for ago in range(10))
+        trace = "time,value\n" + "".join(
+            f"{clock.now().timestamp() - ago},100\n" for ago in range(10)
+        )
         return draft(
-            driver="manual", baseline=upload_baseline(people.author, fabric, trace.encode(), "t.csv"), **values
+            driver="manual",
+            baseline=upload_baseline(people.author, fabric, trace.encode(), "t.csv"),
+            **values,
         )
 
     def submitted(**values):
@@ -67,17 +71,27 @@ def incomplete(scene):
 
 @refusal
 def useless_sampling(scene):
-    return scene.author, scene.draft(step_s=15), "submit", "a baseline of at least 90 s"
+    return scene.author, scene.draft(step_s=15), "submit", "to at least 90 s"
 
 
 @refusal
 def under_the_floor(scene):
-    return scene.author, scene.draft(targets=["ups:a"]), "submit", "62.5% of healthy, under the floor of 75%"
+    return (
+        scene.author,
+        scene.draft(targets=["ups:a"]),
+        "submit",
+        "62.5% of healthy, under the floor of 75%",
+    )
 
 
 @refusal
 def under_the_fabrics_floor_for_real(scene):
-    return scene.author, scene.real(targets=["ups:a"], floor=0.5), "submit", "under the floor of 75%"
+    return (
+        scene.author,
+        scene.real(targets=["ups:a"], floor=0.5),
+        "submit",
+        "under the floor of 75%",
+    )
 
 
 @refusal
@@ -118,7 +132,12 @@ def present_fault_at_start(scene):
 
 @refusal
 def mixed_classes_in_a_plan(scene):
-    return scene.author, scene.draft(extra_classes=["routing"]), "submit", "an exception for mixing classes"
+    return (
+        scene.author,
+        scene.draft(extra_classes=["routing"]),
+        "submit",
+        "a reason for mixing classes",
+    )
 
 
 @refusal
@@ -135,34 +154,57 @@ def redundancy_freeze(scene):
 
 @refusal
 def job_not_allowed_without_redundancy(scene):
-    save_job(scene.author, Job(fabric=scene.fabric), {"name": "train", "owner": "x", "hosts": "gpu[01-32]"})
-    return scene.author, scene.approved(targets=["power:b1"]), "start", "Not among the jobs that may run"
+    save_job(
+        scene.author,
+        Job(fabric=scene.fabric),
+        {"name": "train", "owner": "x", "hosts": "gpu[01-32]"},
+    )
+    return (
+        scene.author,
+        scene.approved(targets=["power:b1"]),
+        "start",
+        "Not among the jobs that may run",
+    )
 
 
 @refusal
 def job_killed(scene):
-    save_job(scene.author, Job(fabric=scene.fabric), {"name": "train", "owner": "x", "hosts": "gpu[01-32]"})
-    return scene.author, scene.approved(targets=["leaf1"], affected_hosts="expose"), "start", "train (x)"
+    save_job(
+        scene.author,
+        Job(fabric=scene.fabric),
+        {"name": "train", "owner": "x", "hosts": "gpu[01-32]"},
+    )
+    return (
+        scene.author,
+        scene.approved(targets=["leaf1"], affected_hosts="expose"),
+        "start",
+        "train (x)",
+    )
 
 
 @refusal
 def freeze(scene):
     change = scene.approved()
     Period.objects.create(
-        name="Launch", starts_at=clock.after(-7 * 86_400), ends_at=clock.after(-6 * 86_400), repeats="weekly"
+        name="Launch",
+        starts_at=clock.after(-7 * 86_400),
+        ends_at=clock.after(-6 * 86_400),
+        repeats="weekly",
     )
     return scene.author, change, "start", "'Launch' lasts from"
 
 
 @refusal
 def outside_maintenance_windows(scene):
-    Period.objects.create(name="Sunday", kind="window", starts_at=clock.after(86_400), ends_at=clock.after(90_000))
+    Period.objects.create(
+        name="Sunday", kind="window", starts_at=clock.after(86_400), ends_at=clock.after(90_000)
+    )
     return scene.author, scene.real(), "submit", "none of the fabric's maintenance windows"
 
 
 @refusal
 def before_the_window(scene):
-    return scene.author, scene.approved(**world.window(start_h=2)), "start", "It opens at"
+    return scene.author, scene.approved(**world.window(start_h=2)), "start", "The window opens at"
 
 
 @refusal
@@ -183,7 +225,7 @@ def old_baseline(scene):
 def old_topology(scene):
     Fabric.objects.update(verified_at=clock.after(-31 * 86_400))
     scene.fabric.refresh_from_db()
-    return scene.author, scene.real(), "submit", "over 30 days ago"
+    return scene.author, scene.real(), "submit", "over 30 days old"
 
 
 @refusal
@@ -215,7 +257,12 @@ def author_approves(scene):
 @refusal
 def editor_approves(scene):
     change = planning.edit_change(scene.approver, scene.draft(), {"title": "Mine now"})
-    return scene.approver, approval.submit(scene.author, change), "approve", "someone else must review"
+    return (
+        scene.approver,
+        approval.submit(scene.author, change),
+        "approve",
+        "someone else must review",
+    )
 
 
 @refusal
@@ -244,14 +291,19 @@ def start_unapproved(scene):
 
 @refusal
 def start_after_an_edit(scene):
-    return scene.author, planning.edit_change(scene.author, scene.approved(), {"abort_below": 0.1}), "start", "is draft"
+    return (
+        scene.author,
+        planning.edit_change(scene.author, scene.approved(), {"abort_below": 0.1}),
+        "start",
+        "is a draft",
+    )
 
 
 @refusal
 def start_after_tampering(scene):
     change = scene.approved()
     Change.objects.update(abort_below=0.01)
-    return scene.author, change, "start", "no longer what was saved"
+    return scene.author, change, "start", "changed since it was saved"
 
 
 @refusal
@@ -276,12 +328,20 @@ def override_by_an_approver(scene):
 
 @refusal
 def cancel_while_running(scene):
-    return scene.author, running.start(scene.author, scene.approved()).change, "cancel", "is running"
+    return (
+        scene.author,
+        running.start(scene.author, scene.approved()).change,
+        "cancel",
+        "is running",
+    )
 
 
 @refusal
 def success_after_an_abort(scene):
-    run = play(running.start(scene.author, scene.approved(targets=["spine[4-5]"], abort_below=0.99)), scene.time)
+    run = play(
+        running.start(scene.author, scene.approved(targets=["spine[4-5]"], abort_below=0.99)),
+        scene.time,
+    )
     return scene.author, run.change, "close", "not success"
 
 

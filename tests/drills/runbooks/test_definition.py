@@ -35,7 +35,10 @@ def test_an_abort_rule_is_read_as_a_share():
         (f"steps: [{OUT}, {OUT.replace('id: a', 'id: b')}]", "one failure at a time"),
         (f"steps: [{OUT}, {BACK}, {OUT}]", "'a' is taken"),
         (f"steps: [{WAIT}]", "exactly one fault"),
-        ("steps: [{kind: action, id: r, operation: reboot, title: R}]", "isolate the targets before"),
+        (
+            "steps: [{kind: action, id: r, operation: reboot, title: R}]",
+            "isolate the targets before",
+        ),
         ("steps: [{kind: action, id: e, operation: evict, title: E}]", "add on: hosts"),
         ("steps: [{kind: shell, title: Run}]", "steps, item 1, kind: Invalid value 'shell'"),
         ("steps: [{kind: action, id: a, operation: 'rm -rf', title: T}]", "item 1, operation"),

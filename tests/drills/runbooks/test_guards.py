@@ -16,7 +16,11 @@ def start(people, fabric, bench):
     bench.levels |= {"step": (2, 2.5), "errors": (0, 0)}
 
     def start(**values):
-        plan = {"runbook": find_runbook("lose-spine"), "unchecked": ["counters", "routing", "affinity"], **bench.plan}
+        plan = {
+            "runbook": find_runbook("lose-spine"),
+            "unchecked": ["counters", "routing", "affinity"],
+            **bench.plan,
+        }
         return world.start(people, world.draft_drill(people, fabric, **(plan | values)))
 
     return start
@@ -53,16 +57,19 @@ def test_a_dip_shorter_than_the_plan_allows_does_not_abort(start, bench, time):
     assert play(run, time).state == "completed"
 
 
-@pytest.mark.parametrize("levels", [{"throughput": (None, None)}, {"throughput": (0, 0)}, {"errors": (None, None)}])
+@pytest.mark.parametrize(
+    "levels", [{"throughput": (None, None)}, {"throughput": (0, 0)}, {"errors": (None, None)}]
+)
 def test_with_no_baseline_nothing_is_touched(start, bench, time, levels):
+    run = start(signals=SIGNALS)
     bench.levels |= levels
-    run = play(start(signals=SIGNALS), time)
+    play(run, time)
     assert (run.state, bench.calls) == ("aborted", [])
     assert "Nothing was touched" in run.abort_reason
 
 
 def test_only_links_that_were_not_expected_stop_it(start, bench, time):
-    bench.down_ports = {("leaf1", "up1")}
+    bench.down_ports = {("leaf1", "1")}
     run = play(start(observe_s=600), time, until=world.is_out)
     bench.down_ports |= {("leaf1", "up4"), ("spine5", "2")}
     assert play(run, time, most_s=10).state == "running"
@@ -73,9 +80,16 @@ def test_only_links_that_were_not_expected_stop_it(start, bench, time):
 def test_an_abort_stops_queued_steps(people, fabric, bench, time, api):
     run = world.start(people, world.draft(people, fabric, targets=["spine*"], **bench.plan))
     world.play_confirming(run, time, people.author, until=world.is_out)
-    assert api(people.approver).post(f"/api/v1/runs/{run.pk}/abort/", {"reason": "Smoke."}).status_code == 200
+    assert (
+        api(people.approver).post(f"/api/v1/runs/{run.pk}/abort/", {"reason": "Smoke."}).status_code
+        == 200
+    )
     assert play(run, time).abort_reason == "approver aborted it: Smoke."
-    assert (run.state, bench.calls, world.open_prompt(run)) == ("aborted", ["isolate", "undo isolate"], None)
+    assert (run.state, bench.calls, world.open_prompt(run)) == (
+        "aborted",
+        ["isolate", "undo isolate"],
+        None,
+    )
 
 
 def test_hold_and_resume_work_in_the_page_and_the_api(start, people, bench, time, page, api):
@@ -86,7 +100,10 @@ def test_hold_and_resume_work_in_the_page_and_the_api(start, people, bench, time
     play(run, time, until=world.is_out)
     api(people.author).post(f"/api/v1/runs/{run.pk}/hold/")
     assert play(run, time, most_s=60).state == "holding"
-    assert "Take out spine4 and spine5" in page(people.second).get(f"/runs/{run.pk}/").text.split("Out now")[1][:300]
+    assert (
+        "Take out spine4 and spine5"
+        in page(people.second).get(f"/runs/{run.pk}/").text.split("Out now")[1][:300]
+    )
     page(people.second).post(f"/runs/{run.pk}/resume/")
     assert play(run, time).state == "completed"
 

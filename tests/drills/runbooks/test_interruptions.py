@@ -8,9 +8,10 @@ from drills.changes.models import Period
 from drills.runbooks.models import Run
 from drills.runbooks.services import control
 from drills.runbooks.services.executor import advance_run
+from drills.runbooks.services.late_arrivals import undo_late_arrivals
 from drills.runbooks.services.lease import Lease
 from drills.runbooks.services.paging import send_pages
-from drills.runbooks.services.reconciler import reconcile_runs, undo_late_arrivals
+from drills.runbooks.services.reconciler import reconcile_runs
 from drills.runbooks.services.runbooks import find_runbook
 from drills.simulator.playback import play
 from fabricops.audit.models import Event
@@ -21,7 +22,11 @@ from tests.drills.bench import Killed
 
 @pytest.fixture
 def run(people, fabric, bench):
-    plan = {"runbook": find_runbook("lose-spine"), "unchecked": ["counters", "routing", "affinity"], **bench.plan}
+    plan = {
+        "runbook": find_runbook("lose-spine"),
+        "unchecked": ["counters", "routing", "affinity"],
+        **bench.plan,
+    }
     return world.start(people, world.draft_drill(people, fabric, **plan))
 
 
@@ -60,7 +65,9 @@ def test_a_driver_that_raises_is_undone(run, bench, time):
 
 
 @pytest.mark.parametrize("more_pause_s", [0, 86_400])
-def test_a_paused_worker_that_injects_after_the_rollback_is_undone_again(run, bench, time, more_pause_s):
+def test_a_paused_worker_that_injects_after_the_rollback_is_undone_again(
+    run, bench, time, more_pause_s
+):
     def pause():
         assert reconcile_alone(Run.objects.get(pk=run.pk), time, 60).state == "aborted"
         time.advance(more_pause_s)
@@ -90,7 +97,8 @@ def test_an_abort_that_comes_just_before_the_intent_wins(run, people, bench, tim
 
 
 def test_the_reconciler_alone_injects_nothing(run, bench, time):
-    assert "No safety worker" in reconcile_alone(run, time, 90).abort_reason
+    reason = reconcile_alone(run, time, 90).abort_reason
+    assert "No safety worker" in reason and "restart `fabricops serve`" in reason
     assert bench.calls == []
 
 
@@ -127,9 +135,15 @@ def test_a_failed_rollback_is_its_own_state_pages_its_owner_and_keeps_trying(
     assert run.change.claims.filter(released_at=None).count() == 2
     send_pages()
     send_pages()
-    assert [(mail.to, "does not answer" in mail.body) for mail in mailoutbox] == [(["oncall@example.org"], True)]
+    assert [(mail.to, "does not answer" in mail.body) for mail in mailoutbox] == [
+        (["oncall@example.org"], True)
+    ]
     bench.undo_works = True
-    assert (play(run, time).state, bench.out, actions_of(run).count("run.paged")) == ("aborted", set(), 1)
+    assert (play(run, time).state, bench.out, actions_of(run).count("run.paged")) == (
+        "aborted",
+        set(),
+        1,
+    )
     assert Run.objects.get(pk=run.pk).change.drill.verdict == "failed"
 
 
@@ -140,8 +154,14 @@ def test_a_page_that_cannot_be_mailed_says_so(run, bench, time):
     assert "no mail server is set" in Event.objects.get(action="run.page_failed").summary
 
 
-def test_a_driver_that_has_been_turned_off_fails_the_rollback_aloud(run, bench, time, settings):
+def test_a_driver_that_has_been_turned_off_fails_the_rollback_aloud(run, bench, time, monkeypatch):
     play(run, time, until=world.is_out)
-    settings.BUILT_IN_CONNECTORS = {}
+    monkeypatch.setattr("drills.runbooks.services.connectors.BUILT_IN_CONNECTORS.callbacks", [])
     assert play(run, time, until=lambda run: run.pages.exists()).state == "rollback-failed"
-    assert "no connector 'bench'" in run.pages.get().text
+    assert "no device access named 'bench'" in run.pages.get().text
+
+
+def test_nothing_is_sent_if_no_gate_is_registered(run, bench, time, monkeypatch):
+    monkeypatch.setattr("drills.runbooks.services.actions.GATE.callbacks", [])
+    assert play(run, time).state == "aborted"
+    assert not run.actions.exists()

@@ -11,9 +11,13 @@ SPINE = shipped_texts()["lose-spine"]
 
 
 def test_an_edit_in_the_page_is_a_new_version_and_plans_keep_theirs(people, fabric, page):
-    change = world.approve(people, world.draft_drill(people, fabric, runbook=find_runbook("lose-spine")))
+    change = world.approve(
+        people, world.draft_drill(people, fabric, runbook=find_runbook("lose-spine"))
+    )
     edited = SPINE.replace("Watch throughput", "Watch closely")
-    reply = page(people.author).post("/runbooks/lose-spine/edit/", {"text": edited, "based_on": 1}, follow=True)
+    reply = page(people.author).post(
+        "/runbooks/lose-spine/edit/", {"text": edited, "based_on": 1}, follow=True
+    )
     assert "+  - {kind: watch, title: Watch closely}" in reply.text
     change.refresh_from_db()
     assert (str(find_runbook("lose-spine")), str(change.runbook), change.state) == (
@@ -25,7 +29,9 @@ def test_an_edit_in_the_page_is_a_new_version_and_plans_keep_theirs(people, fabr
 
 def test_an_edit_of_an_old_version_is_refused_and_the_text_is_kept(people, page):
     save_runbook(people.admin, SPINE + "# one\n")
-    reply = page(people.author).post("/runbooks/lose-spine/edit/", {"text": SPINE + "# two", "based_on": 1})
+    reply = page(people.author).post(
+        "/runbooks/lose-spine/edit/", {"text": SPINE + "# two", "based_on": 1}
+    )
     assert reply.status_code == 409
     assert "# two" in reply.text
 
@@ -35,7 +41,7 @@ def test_an_edit_of_an_old_version_is_refused_and_the_text_is_kept(people, page)
     [
         (SPINE + "fabric: nowhere\n", "no fabric 'nowhere'"),
         (SPINE + "fabric: hall\ntargets: [spine99]\n", "'spine99' matches nothing"),
-        (SPINE.replace("id: fault", "id: fault, connector: ufm"), "no connector 'ufm'"),
+        (SPINE.replace("id: fault", "id: fault, connector: ufm"), "no device access named 'ufm'"),
     ],
 )
 def test_a_name_that_is_not_there_is_refused_on_save(people, fabric, api, text, message):
@@ -46,7 +52,10 @@ def test_a_name_that_is_not_there_is_refused_on_save(people, fabric, api, text, 
 
 @pytest.mark.parametrize(
     ("runbook", "targets", "message"),
-    [("lose-spine", ["leaf1"], "is for spine or core"), ("maintenance", ["spine1"], "is for maintenance")],
+    [
+        ("lose-spine", ["leaf1"], "is for spine or core"),
+        ("maintenance", ["spine1"], "is for maintenance"),
+    ],
 )
 def test_a_plan_must_fit_its_runbook(people, fabric, runbook, targets, message):
     with pytest.raises(InputError, match=message):
@@ -90,5 +99,30 @@ def test_every_shipped_runbook_can_be_rehearsed(people, time, name):
         "affected_hosts": "empty" if "compute" in runbook.definition.kinds else "expose",
     }
     plan = world.draft_drill if runbook.definition.purpose == "drill" else world.draft
-    run = world.play_confirming(world.start(people, plan(people, fabric, **values)), time, people.author)
+    run = world.play_confirming(
+        world.start(people, plan(people, fabric, **values)), time, people.author
+    )
     assert (run.state, run.actions.out().count()) == ("completed", 0)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "meant"),
+    [
+        ("reading: link-state", "reading: link-stat", "link-state"),
+        ("kinds: [spine", "kinds: [spien", "spine"),
+    ],
+)
+def test_a_misspelt_reading_or_kind_is_refused(people, fabric, right, wrong, meant):
+    with pytest.raises(InputError, match=f"Did you mean '{meant}'"):
+        save_runbook(people.author, SPINE.replace(right, wrong))
+
+
+def test_a_site_s_own_readings_and_kinds_are_taken(people, bench):
+    hall = world.hall("annex")
+    hall["devices"][0]["needs"] = {"rack": "r1"}
+    world.import_fabric(people.author, hall)
+    bench.readings["optics"] = "fine"
+    text = SPINE.replace("reading: link-state", "reading: optics").replace(
+        "kinds: [spine", "kinds: [rack, spine"
+    )
+    assert "rack" in save_runbook(people.author, text).definition.kinds

@@ -11,7 +11,9 @@ from tests.servers import process, wait_for
 
 
 def promtool(*arguments):
-    done = subprocess.run([require("promtool"), *map(str, arguments)], capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        [require("promtool"), *map(str, arguments)], capture_output=True, text=True, timeout=120
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -33,22 +35,43 @@ def _serving(command, log):
 
 
 def prometheus(folder, **config):
-    (folder / "prometheus.yml").write_text(json.dumps({"global": {"evaluation_interval": "500ms"}, **config}))
-    options = [f"--config.file={folder / 'prometheus.yml'}", f"--storage.tsdb.path={folder / 'tsdb'}"]
-    return _serving([require("prometheus"), *options, "--rules.alert.resend-delay=1s"], folder / "prometheus.log")
+    (folder / "prometheus.yml").write_text(
+        json.dumps({"global": {"evaluation_interval": "500ms"}, **config})
+    )
+    options = [
+        f"--config.file={folder / 'prometheus.yml'}",
+        f"--storage.tsdb.path={folder / 'tsdb'}",
+    ]
+    return _serving(
+        [require("prometheus"), *options, "--rules.alert.resend-delay=1s"],
+        folder / "prometheus.log",
+    )
 
 
 def alertmanager(folder, webhook_url=None, token=""):
     hook = {"url": webhook_url, "http_config": {"authorization": {"credentials": token}}}
-    route = {"receiver": "fabricops", "group_by": ["..."], "group_wait": "0s", "group_interval": "1s"}
-    config = {"route": route, "receivers": [{"name": "fabricops", "webhook_configs": [hook] if webhook_url else []}]}
+    route = {
+        "receiver": "fabricops",
+        "group_by": ["..."],
+        "group_wait": "0s",
+        "group_interval": "1s",
+    }
+    config = {
+        "route": route,
+        "receivers": [{"name": "fabricops", "webhook_configs": [hook] if webhook_url else []}],
+    }
     (folder / "alertmanager.yml").write_text(json.dumps(config))
-    options = [f"--config.file={folder / 'alertmanager.yml'}", f"--storage.path={folder / 'alertmanager'}"]
+    options = [
+        f"--config.file={folder / 'alertmanager.yml'}",
+        f"--storage.path={folder / 'alertmanager'}",
+    ]
     program = require("prometheus-alertmanager", "alertmanager")
     return _serving([program, *options, "--cluster.listen-address="], folder / "alertmanager.log")
 
 
 def matrix(points, **labels):
     """The body of a reply to a range query."""
-    result = [{"metric": labels, "values": [[at, str(value)] for at, value in points]}] if points else []
+    result = (
+        [{"metric": labels, "values": [[at, str(value)] for at, value in points]}] if points else []
+    )
     return json.dumps({"status": "success", "data": {"resultType": "matrix", "result": result}})

@@ -6,7 +6,9 @@ from tests import world
 
 
 def draft_drill(people, fabric, **plan):
-    return world.draft_drill(people, fabric, **{"baseline_s": 6, "observe_s": 6, "hold_s": 5, **plan})
+    return world.draft_drill(
+        people, fabric, **{"baseline_s": 6, "observe_s": 6, "hold_s": 5, **plan}
+    )
 
 
 def play(run, time, until=lambda run: False):
@@ -17,4 +19,6 @@ def play(run, time, until=lambda run: False):
             return run
         if prompt := world.open_prompt(run):
             answer_prompt(run.started_by, prompt, "done", "It is so.")
-    raise AssertionError(f"The run is still {run.state}. {run.hold_reason} {world.open_prompt(run)}")
+    raise AssertionError(
+        f"The run is still {run.state}. {run.hold_reason} {world.open_prompt(run)}"
+    )

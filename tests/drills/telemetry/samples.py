@@ -23,7 +23,12 @@ def benchmark(fabric, gbps, host="gpu01", peer="gpu09", *, provenance="measured"
 def rails_baseline(people, fabric, weak=None):
     """Three hosts on four rails, near 390 Gb/s. The rail `weak` has 300."""
     outputs = [
-        benchmark(fabric, (300 if rail == weak else 390) + host - rail, f"gpu0{host}", device=f"mlx5_{rail}")
+        benchmark(
+            fabric,
+            (300 if rail == weak else 390) + host - rail,
+            f"gpu0{host}",
+            device=f"mlx5_{rail}",
+        )
         for host in (1, 2, 3)
         for rail in range(4)
     ]
@@ -32,7 +37,9 @@ def rails_baseline(people, fabric, weak=None):
 
 def trace(values):
     first = int(clock.now().timestamp()) - len(values)
-    return "time,gbps\n" + "".join(f"{first + index},{value}\n" for index, value in enumerate(values))
+    return "time,gbps\n" + "".join(
+        f"{first + index},{value}\n" for index, value in enumerate(values)
+    )
 
 
 def trace_baseline(user, fabric, values=(100,) * 20):

@@ -1,18 +1,26 @@
 import pytest
 
-from drills.telemetry.core.distributions import Observation, Quantity, distributions_of
-from drills.telemetry.services.baselines import approve_baseline, baseline_from_outputs, compare
+from drills.telemetry.core.distributions import MeasuredValue, Quantity, distributions_of
+from drills.telemetry.services.baselines import approve_baseline, baseline_from_outputs
+from drills.telemetry.services.comparing import compare
 from drills.telemetry.services.outputs import store_output
 from fabricops.common.errors import ConflictError, ForbiddenError, InputError
 from tests import world
-from tests.drills.telemetry.samples import RULE, benchmark, perftest, rails_baseline, trace, trace_baseline
+from tests.drills.telemetry.samples import (
+    RULE,
+    benchmark,
+    perftest,
+    rails_baseline,
+    trace,
+    trace_baseline,
+)
 from topology.services.faults import report_fault
 
 DAY_S = 86_400
 
 
 def test_percentiles():
-    (whole,) = distributions_of(Observation(Quantity("rate"), value) for value in range(101))
+    (whole,) = distributions_of(MeasuredValue(Quantity("rate"), value) for value in range(101))
     assert (whole.count, whole.p5, whole.p50, whole.p95, whole.p99) == (101, 5, 50, 95, 99)
 
 
@@ -27,7 +35,9 @@ def test_percentiles():
 )
 def test_weak_members_do_not_become_the_norm(values, lower_is_better, weak):
     quantity = Quantity("x", lower_is_better=lower_is_better)
-    found = distributions_of(Observation(quantity, value, rail=str(rail)) for rail, value in enumerate(values))
+    found = distributions_of(
+        MeasuredValue(quantity, value, rail=str(rail)) for rail, value in enumerate(values)
+    )
     assert [each.name for each in found if each.is_weak] == weak
 
 
@@ -43,13 +53,19 @@ def test_one_weak_rail_stands_out_at_the_size_that_shows_it(people, fabric):
 def test_a_path_at_half_its_bandwidth_is_named(people, fabric):
     baseline = rails_baseline(people, fabric)
     assert compare(baseline, [benchmark(fabric, 388)]).verdict == "within"
-    comparison = compare(baseline, [benchmark(fabric, 388), benchmark(fabric, 195, "gpu02", device="mlx5_1")])
+    comparison = compare(
+        baseline, [benchmark(fabric, 388), benchmark(fabric, 195, "gpu02", device="mlx5_1")]
+    )
     assert comparison.verdict == "worse"
-    assert [each.name for each in comparison.worse if each.scope == "path"] == ["gpu02 mlx5_1 → gpu09"]
+    assert [each.name for each in comparison.worse if each.scope == "path"] == [
+        "gpu02 mlx5_1 → gpu09"
+    ]
 
 
 def test_a_rail_that_was_weak_is_not_passed_for_staying_weak(people, fabric):
-    comparison = compare(rails_baseline(people, fabric, weak=2), [benchmark(fabric, 300, device="mlx5_2")])
+    comparison = compare(
+        rails_baseline(people, fabric, weak=2), [benchmark(fabric, 300, device="mlx5_2")]
+    )
     assert "rail" in {each.scope for each in comparison.worse}
 
 
@@ -63,16 +79,22 @@ def test_unlike_contexts_say_so(people, fabric, time):
     assert comparison.unlike == [
         "setting Mtu was 4096[B], and is 1024[B]",
         "maintenance was none, and is device:spine1 down",
-        "topology revision was 1, and is 2",
+        "topology version was 1, and is 2",
     ]
 
 
 def test_what_cannot_be_judged_is_unknown(people, fabric, time):
     baseline = rails_baseline(people, fabric)
     cut_off = store_output(None, fabric, perftest(390).removesuffix(RULE).encode(), "bw.txt")
-    doubtful = [cut_off, benchmark(fabric, 390, size=4096), benchmark(fabric, 390, provenance="simulated")]
+    doubtful = [
+        cut_off,
+        benchmark(fabric, 390, size=4096),
+        benchmark(fabric, 390, provenance="simulated"),
+    ]
     time.advance(8 * DAY_S)
-    assert [compare(baseline, [each]).verdict for each in [*doubtful, benchmark(fabric, 390)]] == ["unknown"] * 4
+    assert [compare(baseline, [each]).verdict for each in [*doubtful, benchmark(fabric, 390)]] == [
+        "unknown"
+    ] * 4
     with pytest.raises(InputError, match="cannot show what healthy is"):
         baseline_from_outputs(people.author, fabric, [cut_off])
 
@@ -101,19 +123,38 @@ def test_another_person_approves_it_and_it_ages(people, fabric, time):
 
 def test_the_api(people, fabric, api):
     client, stated = api(people.author), {"node_count": 32, "software_versions": {"nccl": "2.27"}}
-    traced = client.post("/api/v1/baselines/", {"fabric": fabric.pk, "content": trace([100] * 9), "stated": stated})
-    assert traced.json()["context"] == {**stated, "routing": "ecmp", "maintenance": [], "topology_revision": 1}
-    made = client.post("/api/v1/baselines/from-outputs/", {"fabric": fabric.pk, "outputs": [benchmark(fabric, 390).pk]})
+    traced = client.post(
+        "/api/v1/baselines/", {"fabric": fabric.pk, "content": trace([100] * 9), "stated": stated}
+    )
+    assert traced.json()["context"] == {
+        **stated,
+        "routing": "ecmp",
+        "maintenance": [],
+        "topology_revision": 1,
+    }
+    made = client.post(
+        "/api/v1/baselines/from-outputs/",
+        {"fabric": fabric.pk, "outputs": [benchmark(fabric, 390).pk]},
+    )
     url = f"/api/v1/baselines/{made.json()['id']}"
     assert api(people.approver).post(f"{url}/approve/").json()["state"] == "approved"
-    assert client.get(f"{url}/compare/", {"outputs": [benchmark(fabric, 195).pk]}).json()["verdict"] == "worse"
+    assert (
+        client.get(f"{url}/compare/", {"outputs": [benchmark(fabric, 195).pk]}).json()["verdict"]
+        == "worse"
+    )
     assert client.get(f"{url}/compare/").status_code == 400
 
 
 def test_the_pages(people, fabric, page):
-    client, ticked = page(people.author), [benchmark(fabric, 390).pk, benchmark(fabric, 200, device="mlx5_1").pk]
+    client, ticked = (
+        page(people.author),
+        [benchmark(fabric, 390).pk, benchmark(fabric, 300, device="mlx5_1").pk],
+    )
     url = client.post("/baselines/from-outputs/", {"outputs": ticked}).url
     assert "weak" in client.get(url).text
     assert "approved by approver" in page(people.approver).post(f"{url}approve/", follow=True).text
-    assert "50% of the baseline" in client.get(f"{url}compare/", {"outputs": benchmark(fabric, 195).pk}).text
+    assert (
+        "50% of the baseline"
+        in client.get(f"{url}compare/", {"outputs": benchmark(fabric, 195).pk}).text
+    )
     assert "Tick at least one" in client.get(f"{url}compare/").text

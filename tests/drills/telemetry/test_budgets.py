@@ -1,6 +1,6 @@
 import pytest
 
-from drills.telemetry.core.recovery import Sample
+from drills.telemetry.core.recovery import TracePoint
 from drills.telemetry.core.slos import DAY_S, PRESETS, measure_budget
 
 NOW = 100 * DAY_S
@@ -8,11 +8,15 @@ NOW = 100 * DAY_S
 
 def budget(bad=(), measured=range(1000), preset="default"):
     """Both are in minutes ago."""
-    minutes = [Sample(NOW - ago * 60, float(ago in bad)) for ago in sorted(measured, reverse=True)]
+    minutes = [
+        TracePoint(NOW - ago * 60, float(ago in bad)) for ago in sorted(measured, reverse=True)
+    ]
     return measure_budget(minutes, NOW, 0.99, 30 * DAY_S, PRESETS[preset])
 
 
-@pytest.mark.parametrize(("bad", "state", "left"), [(0, "within", 1), (9, "within", 0.1), (10, "spent", 0)])
+@pytest.mark.parametrize(
+    ("bad", "state", "left"), [(0, "within", 1), (9, "within", 0.1), (10, "spent", 0)]
+)
 def test_the_budget_is_a_share_of_the_measured_minutes(bad, state, left):
     found = budget(range(bad))
     assert (found.state, found.left) == (state, left)

@@ -26,11 +26,17 @@ def set_budget(people, fabric, bench):
         "threshold": 1,
     }
     save_slo(people.approver, Slo(), values)
-    return lambda state: Slo.objects.update(result=msgspec.to_builtins(Budget(state, left=0)), evaluated_at=clock.now())
+    return lambda state: Slo.objects.update(
+        result=msgspec.to_builtins(Budget(state, left=0)), evaluated_at=clock.now()
+    )
 
 
 def said(change, subject):
-    return [(check.status, check.reason) for check in gate.may_go_now(change).checks if check.subject == subject]
+    return [
+        (check.status, check.reason)
+        for check in gate.may_go_now(change).checks
+        if check.subject == subject
+    ]
 
 
 def test_a_spent_or_unknown_budget_holds_the_start(people, fabric, bench, set_budget, time):
@@ -45,7 +51,9 @@ def test_a_spent_or_unknown_budget_holds_the_start(people, fabric, bench, set_bu
     assert gate.may_go_now(change).answer == "unknown"
 
 
-def test_only_emergency_changes_and_rehearsals_pass_a_spent_budget(people, fabric, bench, set_budget):
+def test_only_emergency_changes_and_rehearsals_pass_a_spent_budget(
+    people, fabric, bench, set_budget
+):
     set_budget("spent")
     plans = [
         world.draft(people, fabric, kind="emergency", **bench.plan),
@@ -53,19 +61,30 @@ def test_only_emergency_changes_and_rehearsals_pass_a_spent_budget(people, fabri
         draft_drill(people, fabric, **bench.plan),
         draft_drill(people, fabric, kind="emergency", **bench.plan),
     ]
-    assert [said(plan, "Error budget")[0][0] for plan in plans] == ["note", "note", "no-go", "no-go"]
+    assert [said(plan, "Error budget")[0][0] for plan in plans] == [
+        "note",
+        "note",
+        "no-go",
+        "no-go",
+    ]
 
 
-def test_a_budget_spent_meanwhile_does_not_keep_a_target_out(people, fabric, bench, set_budget, time):
+def test_a_budget_spent_meanwhile_does_not_keep_a_target_out(
+    people, fabric, bench, set_budget, time
+):
     set_budget("within")
-    run = play(world.start(people, draft_drill(people, fabric, **bench.plan)), time, until=world.is_out)
+    run = play(
+        world.start(people, draft_drill(people, fabric, **bench.plan)), time, until=world.is_out
+    )
     set_budget("spent")
     assert (play(run, time).state, bench.out) == ("completed", set())
 
 
 def test_it_says_when_the_baseline_is_unapproved_or_unlike(people, fabric, time):
     baseline = trace_baseline(people.author, fabric)
-    change = approval.submit(people.author, world.draft(people, fabric, driver="manual", baseline=baseline))
+    change = approval.submit(
+        people.author, world.draft(people, fabric, driver="manual", baseline=baseline)
+    )
     assert ("note", "It is not approved.") in said(change, "Baseline")
     approve_baseline(people.approver, baseline)
     change.refresh_from_db()

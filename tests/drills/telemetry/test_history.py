@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from drills.runbooks.services.rule_guards import guard_of
+from drills.runbooks.services.watching import guard_of
 from drills.telemetry.models import Rule, Series, Slo, Source
-from drills.telemetry.services.series import collect
+from drills.telemetry.services.series import collect, series_gone
 from drills.telemetry.services.slos import read_due_slos, save_slo
 from tests.drills.telemetry import monitoring
 
@@ -27,6 +27,12 @@ def url(tmp_path_factory):
         "blip": day(lambda ago: 50 if ago < 3 else 100),
         "burn": day(lambda ago: 50 if ago < 20 else 100),
         "dead": day(lambda ago: None if ago < 60 else 100),
+        'fans{instance="gpu01"}': day(lambda ago: 100),
+        'fans{instance="gpu02"}': day(lambda ago: None if ago < 60 else 100),
+        'heat{instance="gpu01"}': day(lambda ago: None if ago < 60 else 70),
+        'heat{instance="gpu09"}': day(lambda ago: 70 if ago < 60 else None),
+        'heat{instance="10.0.0.1",node="gpu02",pod="a"}': day(lambda ago: None if ago < 60 else 70),
+        'heat{instance="10.0.0.2",node="gpu02",pod="b"}': day(lambda ago: 70 if ago < 60 else None),
         "broken": day(lambda ago: "NaN"),
         "running": day(lambda ago: 0.5 if ago < 4 else 1),
     }
@@ -46,25 +52,49 @@ def shared(fabric, url):
 
 def test_a_rule_is_tried_without_being_saved(people, api, shared):
     condition = {"query": "errors", "rate_over_s": 300, "times_median": 10, "floor": 1}
-    trial = api(people.author).post("/api/v1/rules/try/", {**shared, "conditions": [condition], "hours": 6}).json()
+    trial = (
+        api(people.author)
+        .post("/api/v1/rules/try/", {**shared, "conditions": [condition], "hours": 6})
+        .json()
+    )
     (firing,) = trial["firings"]
-    assert (firing["series"], firing["fired_at"][11:16], firing["last_at"][11:16]) == ("port=2", "07:06", "07:34")
+    assert (firing["series"], firing["fired_at"][11:16], firing["last_at"][11:16]) == (
+        "port=2",
+        "07:06",
+        "07:34",
+    )
     assert trial["watched_share"] == 1
     assert not Rule.objects.exists()
 
 
 @pytest.mark.parametrize(("query", "least_series"), [("erors", 1), ("broken", 1), ("errors", 3)])
 def test_a_trial_without_data_says_so(people, page, shared, query, least_series):
-    typed = {"name": "Errors", "severity": "page", "for_s": 0, "least_series": least_series, "hours": 1, "try": ""}
-    shown = page(people.author).post("/rules/new/", {**shared, **typed, "c0-query": query, "c0-threshold": 1e9})
+    typed = {
+        "name": "Errors",
+        "severity": "page",
+        "for_s": 0,
+        "least_series": least_series,
+        "hours": 1,
+        "try": "",
+    }
+    shown = page(people.author).post(
+        "/rules/new/", {**shared, **typed, "c0-query": query, "c0-threshold": 1e9}
+    )
     assert "It had no data" in shown.text
     assert not Rule.objects.exists()
 
 
 def test_a_baseline_from_a_query_finds_the_weak_rail(people, api, shared):
-    made = api(people.author).post("/api/v1/baselines/from-query/", {**shared, "query": "gbps"}).json()
-    assert [each["name"] for each in made["distributions"] if each["is_weak"]] == ["mlx5_3", "gpu01 mlx5_3"]
-    refused = api(people.author).post("/api/v1/baselines/from-query/", {**shared, "query": "broken"})
+    made = (
+        api(people.author).post("/api/v1/baselines/from-query/", {**shared, "query": "gbps"}).json()
+    )
+    assert [each["name"] for each in made["distributions"] if each["is_weak"]] == [
+        "mlx5_3",
+        "gpu01 mlx5_3",
+    ]
+    refused = api(people.author).post(
+        "/api/v1/baselines/from-query/", {**shared, "query": "broken"}
+    )
     assert "too little data" in refused.json()["detail"]
 
 
@@ -80,12 +110,24 @@ def test_a_baseline_from_a_query_finds_the_weak_rail(people, api, shared):
     ],
 )
 def test_budgets(people, fabric, shared, query, state, bad_minutes, firing):
-    kind = {"kind": "availability"} if query == "running" else {"kind": "throughput", "threshold": 90}
-    values = {"name": "job", "fabric": fabric, "source": Source.objects.get(), "query": query, "period_days": 1}
+    kind = (
+        {"kind": "availability"} if query == "running" else {"kind": "throughput", "threshold": 90}
+    )
+    values = {
+        "name": "job",
+        "fabric": fabric,
+        "source": Source.objects.get(),
+        "query": query,
+        "period_days": 1,
+    }
     save_slo(people.approver, Slo(), {**values, **kind})
     read_due_slos()
     budget = Slo.objects.get().budget
-    assert (budget.state, budget.bad_minutes, [burn.severity for burn in budget.firing]) == (state, bad_minutes, firing)
+    assert (budget.state, budget.bad_minutes, [burn.severity for burn in budget.firing]) == (
+        state,
+        bad_minutes,
+        firing,
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,3 +144,19 @@ def test_a_guard_reads_no_data_as_none_and_never_as_quiet(fabric, shared, condit
     guard = guard_of(Rule(name="Guard", source=Source.objects.get(), conditions=[condition]), 1, 15)
     collect(series := Series.objects.get(pk=guard.series))
     assert ({sample.value for sample in series.read()}, series.last_error) == (states, "")
+
+
+@pytest.mark.parametrize(
+    ("query", "hours_ago", "gone"),
+    [
+        ("fans", 0.5, []),
+        ("fans", 2, [{"instance": "gpu02"}]),
+        # The pod on gpu02 has restarted, and gpu09 is new.
+        ("heat", 2, [{"instance": "gpu01"}]),
+    ],
+)
+def test_a_guard_finds_the_series_that_have_gone(fabric, shared, query, hours_ago, gone):
+    conditions = [{"query": query, "threshold": 200}]
+    guard = guard_of(Rule(name="Guard", source=Source.objects.get(), conditions=conditions), 1, 15)
+    series = Series.objects.get(pk=guard.series)
+    assert series_gone(series, guard.judged, NOW - hours_ago * 3600) == gone

@@ -28,9 +28,9 @@ def recent(client, query, **options):
 
 
 def test_a_value_that_is_only_repeated_counts_once(client):
-    samples = recent(client, "sum(link_gbps)", freshness="link_gbps")
+    samples = recent(client, "sum(link_gbps)")
     assert {sample.value for sample in samples} == {42}
-    assert len(samples) < len(recent(client, "sum(link_gbps)")) / 2
+    assert len(samples) < len(recent(client, "sum(link_gbps)", freshness="vector(1)")) / 2
     assert all(earlier.at < later.at for earlier, later in pairwise(samples))
 
 
@@ -39,7 +39,9 @@ def test_empty_nan_and_infinite_are_missing(client, query):
     assert recent(client, query) == []
 
 
-@pytest.mark.parametrize(("query", "message"), [("link_gbps", "2 series"), ("sum(", "refused the query")])
+@pytest.mark.parametrize(
+    ("query", "message"), [("link_gbps", "2 series"), ("sum(", "refused the query")]
+)
 def test_a_wrong_query_names_its_cause(client, query, message):
     with pytest.raises(TelemetryError, match=message):
         recent(client, query)
@@ -54,8 +56,13 @@ def test_each_series_at_one_moment(client):
     assert values == {"link=a": 30, "link=b": 12}
 
 
-@pytest.mark.parametrize(("status", "body", "message"), [(502, "<html>", "HTTP 502"), (200, " " * 5000, "too long")])
+@pytest.mark.parametrize(
+    ("status", "body", "message"), [(502, "<html>", "HTTP 502"), (200, " " * 5000, "too long")]
+)
 def test_another_kind_of_reply_is_an_error(monkeypatch, status, body, message):
     monkeypatch.setattr(prometheus, "MAX_REPLY_BYTES", 1000)
-    with servers.http_server(lambda request: (status, body)) as url, pytest.raises(TelemetryError, match=message):
+    with (
+        servers.http_server(lambda request: (status, body)) as url,
+        pytest.raises(TelemetryError, match=message),
+    ):
         Prometheus(url).query_range("up", 0, 1, 1)

@@ -1,7 +1,7 @@
 import pytest
 
 from drills.changes.services import gate
-from drills.telemetry.core.envelope import Proposal, propose
+from drills.telemetry.core.comparison import Proposal, propose
 from drills.telemetry.core.recovery import Normal
 from drills.telemetry.services.baselines import baseline_from_outputs
 from tests import world
@@ -26,7 +26,10 @@ def test_more_noise_proposes_more_room(people, fabric, api):
         change = world.draft(people, fabric, baseline=baseline)
         return api(people.viewer).get(f"/api/v1/changes/{change.pk}/").json()["proposal"]
 
-    quiet, noisy = (proposed(trace_baseline(people.author, fabric, values)) for values in ([100] * 20, [95, 105] * 10))
+    quiet, noisy = (
+        proposed(trace_baseline(people.author, fabric, values))
+        for values in ([100] * 20, [95, 105] * 10)
+    )
     assert (quiet["band_share"], noisy["band_share"]) == (0.05, 0.16)
     assert noisy["abort_below"] < quiet["abort_below"]
     assert proposed(baseline_from_outputs(people.author, fabric, [benchmark(fabric, 390)])) is None
@@ -34,7 +37,10 @@ def test_more_noise_proposes_more_room(people, fabric, api):
 
 def test_one_tick_takes_the_proposal(people, fabric, page):
     change = world.draft(
-        people, fabric, abort_below=0.8, baseline=trace_baseline(people.author, fabric, [95, 105] * 10)
+        people,
+        fabric,
+        abort_below=0.8,
+        baseline=trace_baseline(people.author, fabric, [95, 105] * 10),
     )
     client, url = page(people.author), change.get_absolute_url()
     assert "may abort a sound run" in client.get(url).text

@@ -1,7 +1,7 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from drills.telemetry.core.recovery import Sample
+from drills.telemetry.core.recovery import TracePoint
 from drills.telemetry.core.rules import episodes, has_fired
 from drills.telemetry.models import Rule
 from drills.telemetry.services.rules import save_rule
@@ -10,7 +10,9 @@ PAUSES = "rdma_roce_pfc_pause_frames_total"
 
 
 def save(people, fabric, *conditions):
-    return save_rule(people.author, Rule(), {"name": "Trouble", "fabric": fabric, "conditions": list(conditions)})
+    return save_rule(
+        people.author, Rule(), {"name": "Trouble", "fabric": fabric, "conditions": list(conditions)}
+    )
 
 
 @pytest.mark.parametrize(
@@ -26,7 +28,10 @@ def save(people, fabric, *conditions):
         ({"query": "sum(errors)", "threshold": 1, "rate_over_s": 60}, "not a plain counter"),
         ({"query": PAUSES, "threshold": 0, "rate_over_s": 60}, "PFC or ECN above zero"),
         ({"query": PAUSES, "times_median": 10, "floor": 0}, "PFC or ECN above zero"),
-        ({"query": 'hw{counter="np_ecn_marked_roce_packets"}', "threshold": 0}, "PFC or ECN above zero"),
+        (
+            {"query": 'hw{counter="np_ecn_marked_roce_packets"}', "threshold": 0},
+            "PFC or ECN above zero",
+        ),
     ],
 )
 def test_a_rule_that_could_not_work_is_refused(people, fabric, condition, cause):
@@ -50,12 +55,21 @@ def test_congestion_counts_beside_harm_or_above_its_norm(people, fabric, conditi
 
 def test_only_an_unbroken_spell_fires():
     assert episodes({"a": [0, 10, 30, 40, 50, 60], "b": [0]}, 20, 10) == [("a", 50, 60)]
-    assert not has_fired([Sample(0, 1), Sample(10, 0), Sample(20, 1), Sample(30, 1)], 20)
-    assert has_fired([Sample(0, 1), Sample(20, 2), Sample(30, 0)], 20)
+    assert not has_fired(
+        [TracePoint(0, 1), TracePoint(10, 0), TracePoint(20, 1), TracePoint(30, 1)], 20
+    )
+    assert has_fired([TracePoint(0, 1), TracePoint(20, 2), TracePoint(30, 0)], 20)
 
 
 def test_the_editor_says_why_and_keeps_what_was_typed(people, fabric, page):
-    typed = {"name": "Pauses", "fabric": fabric.pk, "severity": "page", "for_s": 60, "least_series": 1, "hours": 24}
+    typed = {
+        "name": "Pauses",
+        "fabric": fabric.pk,
+        "severity": "page",
+        "for_s": 60,
+        "least_series": 1,
+        "hours": 24,
+    }
     typed |= {"c0-query": PAUSES, "c0-rate_over_s": 300, "c0-threshold": 0}
     client = page(people.author)
     refused = client.post("/rules/new/", typed)

@@ -5,8 +5,9 @@ import pytest
 
 from drills.runbooks.services.control import abort
 from drills.telemetry.models import Alertmanager, Silence
-from drills.telemetry.services.silences import lift_silences, send_silences
+from drills.telemetry.services.silences import SILENCES, lift_silences, send_silences
 from fabricops.common import clock
+from fabricops.server.models import Outgoing
 from tests import world
 from tests.drills.telemetry import monitoring
 from tests.drills.telemetry.runs import draft_drill, play
@@ -33,7 +34,9 @@ def states():
     return set(Silence.objects.values_list("state", flat=True))
 
 
-def test_a_real_alertmanager_silences_the_scope_and_nothing_else(people, start, time, tmp_path, page):
+def test_a_real_alertmanager_silences_the_scope_and_nothing_else(
+    people, start, time, tmp_path, page
+):
     covered = [
         {"alertname": "Down", "instance": "spine4"},
         {"alertname": "Down", "instance": "spine5.dc1:9100"},
@@ -51,15 +54,20 @@ def test_a_real_alertmanager_silences_the_scope_and_nothing_else(people, start, 
         def silenced():
             alerts = httpx.get(f"{url}/api/v2/alerts").json()
             assert len(alerts) == len(covered + loud)
-            return sorted((alert["labels"] for alert in alerts if alert["status"]["silencedBy"]), key=str)
+            return sorted(
+                (alert["labels"] for alert in alerts if alert["status"]["silencedBy"]), key=str
+            )
 
         run = start(url, expected_alarms=["Expected"])
         send_silences()
         # As after a crash between the call and its record.
-        Silence.objects.update(state="setting", due_at=clock.now())
+        Silence.objects.update(state="setting")
+        SILENCES.add(Silence.objects.all())
         send_silences()
         assert len(httpx.get(f"{url}/api/v2/silences").json()) == Silence.objects.count() == 2
-        httpx.post(f"{url}/api/v2/alerts", json=[{"labels": each} for each in covered + loud]).raise_for_status()
+        httpx.post(
+            f"{url}/api/v2/alerts", json=[{"labels": each} for each in covered + loud]
+        ).raise_for_status()
         assert silenced() == covered
         assert "alertname !~ Expected" in page(people.viewer).get(run.origin_url).text
         abort(people.author, run)
@@ -75,7 +83,9 @@ def test_a_broken_alertmanager_is_never_called_by_the_run(people, bench, start, 
         abort(people.author, run)
         assert (play(run, time).state, bench.out, calls) == ("aborted", set(), [])
         send_silences()
-    assert set(Silence.objects.values_list("state", "last_error")) == {("removing", "Alertmanager answered 503: down")}
+    assert set(Silence.objects.values_list("state", "last_error")) == {
+        ("removing", "Alertmanager answered 503: down")
+    }
     time.advance(5 * 3600)
     send_silences()
     assert states() == {"removed"}
@@ -93,11 +103,12 @@ def test_a_failed_rollback_lifts_the_silences(people, bench, start, time):
 def test_one_that_is_lifted_while_it_is_being_set_is_still_removed(start, monkeypatch):
     run = start("http://127.0.0.1:9")
     monkeypatch.setattr(
-        "drills.telemetry.core.alertmanager.SilenceClient.ensure", lambda *_: lift_silences(run.origin_url)
+        "drills.telemetry.core.alertmanager.AlertmanagerClient.ensure",
+        lambda *_: lift_silences(run.change.silences.all()),
     )
     send_silences()
     assert states() == {"removing"}
-    assert not Silence.objects.filter(due_at=None).exists()
+    assert Outgoing.objects.filter(kind="silence").count() == Silence.objects.count()
 
 
 def test_another_drills_alarms_stay_loud(people, fabric, bench, start, api):
@@ -106,7 +117,9 @@ def test_another_drills_alarms_stay_loud(people, fabric, bench, start, api):
     client = api(people.author)
     silences = client.get("/api/v1/silences/").json()["results"]
     assert {each["matchers"][-1]["value"] for each in silences} == {"Theirs"}
-    assert client.post(f"/api/v1/silences/{silences[0]['id']}/remove/").json()["state"] == "removing"
+    assert (
+        client.post(f"/api/v1/silences/{silences[0]['id']}/remove/").json()["state"] == "removing"
+    )
 
 
 def test_a_rehearsal_silences_nothing(start):

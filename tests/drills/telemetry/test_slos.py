@@ -21,7 +21,9 @@ class StandIn:
 
     def __call__(self, request):
         form = dict(parse_qsl(request.body.decode()))
-        self.asked.append(minutes := range(int(float(form["start"])), int(float(form["end"])) + 1, 60))
+        self.asked.append(
+            minutes := range(int(float(form["start"])), int(float(form["end"])) + 1, 60)
+        )
         return self.reply or (200, matrix([(at, self.value) for at in minutes]))
 
 
@@ -48,7 +50,11 @@ def test_history_is_read_once_and_then_only_what_is_new(server, time):
     assert (slo.budget.bad_minutes, slo.budget.measured_minutes) == (10, 2880)
     time.advance(60)
     read()
-    assert list(Event.objects.filter(action="slo.burning").order_by("id").values_list("data__severity", flat=True)) == [
+    assert list(
+        Event.objects.filter(action="slo.burning")
+        .order_by("id")
+        .values_list("data__severity", flat=True)
+    ) == [
         "page",
         "ticket",
     ]
@@ -82,7 +88,9 @@ def test_an_old_result_is_not_trusted(server, time):
 def test_another_threshold_is_measured_afresh(server, people, api):
     url = f"/api/v1/slos/{read().pk}/"
     assert api(people.author).patch(url, {"threshold": 0.1}).status_code == 403
-    assert api(people.approver).patch(url, {"threshold": 0.5}).json()["budget"]["state"] == "unknown"
+    assert (
+        api(people.approver).patch(url, {"threshold": 0.5}).json()["budget"]["state"] == "unknown"
+    )
     server.value = 1
     assert read().budget.bad_minutes == 2880
     assert api(people.approver).delete(url).status_code == 204
@@ -96,7 +104,10 @@ def test_another_threshold_is_measured_afresh(server, people, api):
         ({"query": "train_mfu{"}, "not PromQL"),
         ({"source": None}, "source"),
         ({"preset": "workbook"}, "within the period"),
-        ({"custom_burns": [{"severity": "page", "factor": 2, "short_s": 600, "long_s": 60}]}, "longer than"),
+        (
+            {"custom_burns": [{"severity": "page", "factor": 2, "short_s": 600, "long_s": 60}]},
+            "longer than",
+        ),
     ],
 )
 def test_an_slo_that_could_not_work_is_refused(server, people, api, values, cause):
@@ -106,7 +117,13 @@ def test_an_slo_that_could_not_work_is_refused(server, people, api, values, caus
 
 
 def test_the_form(server, people, fabric, page):
-    typed = {**VALUES, "name": "new", "fabric": fabric.pk, "source": Source.objects.get().pk, "preset": "default"}
+    typed = {
+        **VALUES,
+        "name": "new",
+        "fabric": fabric.pk,
+        "source": Source.objects.get().pk,
+        "preset": "default",
+    }
     client = page(people.approver)
     assert (
         "at least 0.4 in 99.9% of minutes"
@@ -118,4 +135,7 @@ def test_the_form(server, people, fabric, page):
 def test_the_page_asks_before_it_deletes(server, people, page):
     slo, client = Slo.objects.get(), page(people.approver)
     assert f'data-confirm="Delete {slo}?' in client.get(slo.get_absolute_url()).text
-    assert (client.post(f"{slo.get_absolute_url()}delete/").url, Slo.objects.count()) == ("/slos/", 0)
+    assert (client.post(f"{slo.get_absolute_url()}delete/").url, Slo.objects.count()) == (
+        "/slos/",
+        0,
+    )

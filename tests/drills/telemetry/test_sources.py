@@ -6,7 +6,9 @@ from drills.telemetry.models import validate_service_url
 from drills.telemetry.services.series import token_in
 
 
-@pytest.mark.parametrize("url", ["http://prometheus..example", "http://prometheus:99999", "http://prometheus:port"])
+@pytest.mark.parametrize(
+    "url", ["http://prometheus..example", "http://prometheus:99999", "http://prometheus:port"]
+)
 def test_an_address_that_no_request_could_go_to_is_refused(url):
     with pytest.raises(ValidationError, match="Give an address"):
         validate_service_url(url)

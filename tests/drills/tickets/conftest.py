@@ -2,10 +2,10 @@ from ipaddress import ip_network
 
 import pytest
 
-from drills.tickets import hooks
 from drills.tickets.models import Connection, Identity
 from drills.tickets.services import linking
 from drills.tickets.services.connections import save_connection, save_identity
+from fabricops.server.duties import registered_duties
 from tests import world
 from tests.drills.tickets.stand_ins.jira import JiraCloud, JiraDataCenter
 from tests.drills.tickets.stand_ins.server import StandIn
@@ -28,8 +28,9 @@ def work(time):
 
     def reconcile(seconds=0):
         time.advance(seconds)
-        for duty in hooks.RECONCILERS:
-            duty()
+        for duty in registered_duties():
+            if duty.turn.__module__.startswith("drills.tickets."):
+                duty.turn()
 
     return reconcile
 
@@ -49,10 +50,19 @@ def desk(request):
 @pytest.fixture
 def connection(people, desk):
     """Each person is known there as `their-NAME`."""
-    secrets = {"token_variable": "FABRICOPS_TOKEN_DESK", "callback_variable": "FABRICOPS_TOKEN_CALLBACK"}
-    saved = save_connection(people.admin, Connection(), {"name": "desk", "url": desk.url, **secrets, **desk.settings})
+    secrets = {
+        "token_variable": "FABRICOPS_TOKEN_DESK",
+        "callback_variable": "FABRICOPS_TOKEN_CALLBACK",
+    }
+    saved = save_connection(
+        people.admin, Connection(), {"name": "desk", "url": desk.url, **secrets, **desk.settings}
+    )
     for user in vars(people).values():
-        save_identity(people.admin, Identity(), {"connection": saved, "external_name": f"their-{user}", "user": user})
+        save_identity(
+            people.admin,
+            Identity(),
+            {"connection": saved, "external_name": f"their-{user}", "user": user},
+        )
     return saved
 
 

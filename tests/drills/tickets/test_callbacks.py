@@ -14,12 +14,24 @@ from tests.drills.tickets.conftest import fresh, only_servicenow
 
 def call_back(ticket, secret="knock-knock", **claims):
     if ticket.connection.is_servicenow:
-        body, headers = json.dumps({"number": ticket.key, **claims}), {"Authorization": f"Bearer {secret}"}
+        body, headers = (
+            json.dumps({"number": ticket.key, **claims}),
+            {"Authorization": f"Bearer {secret}"},
+        )
     else:
-        body = json.dumps({"webhookEvent": "jira:issue_updated", "issue": {"key": ticket.key, "fields": claims}})
-        headers = {"X-Hub-Signature": "sha256=" + hmac.new(secret.encode(), body.encode(), hashlib.sha256).hexdigest()}
+        body = json.dumps(
+            {"webhookEvent": "jira:issue_updated", "issue": {"key": ticket.key, "fields": claims}}
+        )
+        headers = {
+            "X-Hub-Signature": "sha256="
+            + hmac.new(secret.encode(), body.encode(), hashlib.sha256).hexdigest()
+        }
     url = f"/api/v1/connections/{ticket.connection_id}/callback/"
-    return Client(enforce_csrf_checks=True).post(url, body, "application/json", headers=headers).status_code
+    return (
+        Client(enforce_csrf_checks=True)
+        .post(url, body, "application/json", headers=headers)
+        .status_code
+    )
 
 
 @pytest.fixture

@@ -5,9 +5,8 @@ from ipaddress import ip_address, ip_network
 import httpx
 import pytest
 
-from drills.tickets.core import destinations
-from drills.tickets.core.destinations import check_address, check_url
-from drills.tickets.core.sending import SendError, send
+from drills.tickets.core import sending
+from drills.tickets.core.sending import SendError, check_address, check_url, send
 from fabricops.common.errors import InputError
 
 LOOPBACK = [ip_network("127.0.0.1/32")]
@@ -59,7 +58,7 @@ def test_addresses_that_cannot_be_saved(url):
 
 
 def test_a_name_that_resolves_to_loopback_is_sent_nothing(receiver, monkeypatch):
-    monkeypatch.setattr(destinations, "look_up", lambda host: ["127.0.0.1"])
+    monkeypatch.setattr(sending, "look_up", lambda host: ["127.0.0.1"])
     with pytest.raises(SendError, match="loopback"):
         send(httpx.Request("POST", receiver.url.replace("127.0.0.1", "hooks.test")), [])
     assert receiver.calls == []
@@ -67,7 +66,7 @@ def test_a_name_that_resolves_to_loopback_is_sent_nothing(receiver, monkeypatch)
 
 def test_the_address_that_was_checked_is_the_one_connected_to(receiver, monkeypatch):
     """No resolver knows this name, so the request arrives only if it is not looked up a second time."""
-    monkeypatch.setattr(destinations, "look_up", lambda host: ["127.0.0.1"])
+    monkeypatch.setattr(sending, "look_up", lambda host: ["127.0.0.1"])
     send(httpx.Request("POST", url := receiver.url.replace("127.0.0.1", "hooks.test")), LOOPBACK)
     assert receiver.calls[0].headers["Host"] == url.removeprefix("http://")
 

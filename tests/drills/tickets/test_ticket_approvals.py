@@ -9,7 +9,7 @@ from drills.tickets.services.connections import save_identity
 from fabricops.audit.models import Event
 from tests import world
 from tests.drills.tickets.conftest import fresh, only_jira, only_servicenow
-from topology.services.fabrics import save_settings
+from topology.services.settings import save_settings
 
 
 @pytest.fixture
@@ -21,7 +21,9 @@ def key(people, change, ticket, work):
 
 
 def refusals():
-    return list(Event.objects.filter(action="ticket.decision_refused").values_list("summary", flat=True))
+    return list(
+        Event.objects.filter(action="ticket.decision_refused").values_list("summary", flat=True)
+    )
 
 
 def test_an_approval_is_read_back_and_counts_once(people, change, key, desk, work):
@@ -34,9 +36,12 @@ def test_an_approval_is_read_back_and_counts_once(people, change, key, desk, wor
 
 
 @pytest.mark.parametrize(
-    ("person", "cause"), [("stranger", "no identity"), ("their-viewer", "approver role"), ("their-author", "You wrote")]
+    ("person", "cause"),
+    [("stranger", "no identity"), ("their-viewer", "approver role"), ("their-author", "You wrote")],
 )
-def test_only_a_known_approver_other_than_the_author_counts(people, change, key, desk, work, person, cause):
+def test_only_a_known_approver_other_than_the_author_counts(
+    people, change, key, desk, work, person, cause
+):
     people.author.role = "approver"
     people.author.save()
     desk.decide(key, person)
@@ -49,7 +54,9 @@ def test_only_a_known_approver_other_than_the_author_counts(people, change, key,
 
 
 @pytest.mark.parametrize("is_resubmitted_first", [True, False])
-def test_an_approval_of_an_earlier_plan_does_not_count(people, change, key, desk, work, is_resubmitted_first):
+def test_an_approval_of_an_earlier_plan_does_not_count(
+    people, change, key, desk, work, is_resubmitted_first
+):
     edited = planning.edit_change(people.author, fresh(change), {"targets": ["spine5"]})
     if not is_resubmitted_first:
         work()
@@ -58,9 +65,14 @@ def test_an_approval_of_an_earlier_plan_does_not_count(people, change, key, desk
     work()
     work(60)
     assert fresh(change).state == "submitted"
-    assert "before version 2 was posted" in refusals()[0]
+    key_now = fresh(change).external_id
+    if fresh(change).ticket.connection.is_servicenow:
+        # That approval left the request Scheduled, so the new plan has a new one.
+        assert (desk.state(key), desk.state(key_now)) == ("4", "-3")
+    else:
+        assert "before version 2 was posted" in refusals()[0]
 
-    desk.decide(key, "their-approver")
+    desk.decide(key_now, "their-approver")
     work(60)
     assert fresh(change).state == "approved"
     assert change.reviews.get().version.number == 2
@@ -123,11 +135,15 @@ def test_an_approval_entered_by_someone_else_does_not_count(change, key, desk, w
 
 
 @only_servicenow
-def test_an_approval_counts_once_its_giver_has_an_identity(people, change, connection, key, desk, work):
+def test_an_approval_counts_once_its_giver_has_an_identity(
+    people, change, connection, key, desk, work
+):
     desk.decide(key, "newcomer")
     work(60)
     save_identity(
-        people.admin, Identity(), {"connection": connection, "external_name": "newcomer", "user": people.second}
+        people.admin,
+        Identity(),
+        {"connection": connection, "external_name": "newcomer", "user": people.second},
     )
     work(60)
     assert fresh(change).state == "approved"

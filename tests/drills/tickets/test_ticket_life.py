@@ -15,7 +15,10 @@ from tests.drills.tickets.conftest import fresh, only_jira, only_servicenow
 
 def test_state_milestones_and_evidence_reach_the_ticket(people, change, ticket, desk, work, time):
     assert change.external_id == ticket.key
-    assert desk.window(ticket.key) == (desk.spell(change.window_start), desk.spell(change.window_end))
+    assert desk.window(ticket.key) == (
+        desk.spell(change.window_start),
+        desk.spell(change.window_end),
+    )
     approval.submit(people.author, change)
     work()
     desk.decide(ticket.key, "their-approver")
@@ -27,19 +30,29 @@ def test_state_milestones_and_evidence_reach_the_ticket(people, change, ticket, 
     assert desk.state(ticket.key) == desk.closed
     digest, notes = change.bundles.last().digest, desk.notes(ticket.key)
     assert all("SIMULATED" in note for note in notes)
-    for words in (change.plan_hash, "Approved version 1", "Started version 1", "Closed as success", digest):
+    for words in (
+        change.plan_hash,
+        "Approved version 1",
+        "Started version 1",
+        "Closed as success",
+        digest,
+    ):
         assert sum(words in note for note in notes) == 1
     files = dict(desk.files(ticket.key))
     assert verify(*unpack(files[f"change-{change.pk}-{digest[:12]}.zip"], "it"), digest).intact
     assert b"What changed?" in files[f"change-{change.pk}-{digest[:12]}.html"]
-    assert (fresh(ticket).due_at, fresh(ticket).warning, fresh(ticket).attached_digest) == (None, "", digest)
+    assert (fresh(ticket).due_at, fresh(ticket).warning, fresh(ticket).attached_digest) == (
+        None,
+        "",
+        digest,
+    )
 
 
 def test_an_existing_ticket_is_linked_and_gives_its_window(people, fabric, connection, desk, work):
     key, window = desk.add_ticket(), world.window(24)
     desk.set_window(key, *window.values())
     change = world.draft(people, fabric, window_start=None, window_end=None)
-    linking.link(people.author, change, connection, f" {key.lower()} ")
+    linking.link(people.author, change, connection, f" {key.lower()} ", is_confirmed=True)
     work()
     assert (fresh(change).window_start, fresh(change).window_end) == tuple(window.values())
     assert (len(desk.tickets), fresh(change).external_id) == (1, key)
@@ -53,7 +66,7 @@ def test_a_window_moved_in_the_ticket_voids_the_approval(people, change, ticket,
     change = fresh(change)
     assert (change.state, change.version, change.window_start.day) == ("submitted", 2, 11)
     assert any(change.plan_hash in note for note in desk.notes(ticket.key))
-    assert desk.state(ticket.key) in ("-3", "Awaiting approval")
+    assert desk.state(ticket.key) in ("-2", "Awaiting approval")
 
 
 def test_a_window_moved_here_wins_over_one_moved_there(people, change, ticket, desk, work):
@@ -68,7 +81,11 @@ def test_the_window_of_a_running_change_is_put_back(people, change, ticket, desk
     world.start(people, change)
     desk.set_window(ticket.key, change.window_start, change.window_end + timedelta(hours=5))
     work()
-    assert desk.window(ticket.key)[1] == desk.spell(change.window_end) == desk.spell(fresh(change).window_end)
+    assert (
+        desk.window(ticket.key)[1]
+        == desk.spell(change.window_end)
+        == desk.spell(fresh(change).window_end)
+    )
 
 
 def test_cancelling_the_ticket_cancels_the_change(change, ticket, desk, work):
@@ -77,9 +94,11 @@ def test_cancelling_the_ticket_cancels_the_change(change, ticket, desk, work):
     assert fresh(change).state == "cancelled"
 
 
-def test_linking_a_cancelled_or_unknown_ticket_only_shows_it(people, fabric, change, connection, desk, work):
+def test_linking_a_cancelled_or_unknown_ticket_only_shows_it(
+    people, fabric, change, connection, desk, work
+):
     desk.set_state(key := desk.add_ticket(), desk.cancelled)
-    cancelled = linking.link(people.author, change, connection, key)
+    cancelled = linking.link(people.author, change, connection, key, is_confirmed=True)
     unknown = linking.link(people.author, world.draft(people, fabric), connection, "NOPE-7")
     work()
     work(60)
@@ -91,7 +110,9 @@ def test_linking_a_cancelled_or_unknown_ticket_only_shows_it(people, fabric, cha
 
 @only_jira
 def test_the_mapping_of_states_can_be_set(people, change, ticket, connection, desk, work):
-    save_connection(people.admin, connection, {"states": {"submitted": "", "cancelled": "Awaiting approval"}})
+    save_connection(
+        people.admin, connection, {"states": {"submitted": "", "cancelled": "Awaiting approval"}}
+    )
     approval.submit(people.author, change)
     work()
     assert desk.state(ticket.key) == "Planning"
@@ -101,13 +122,18 @@ def test_the_mapping_of_states_can_be_set(people, change, ticket, connection, de
 
 
 @only_servicenow
-def test_an_automatic_connection_serves_real_changes_alone(people, fabric, change, connection, desk, work):
+def test_an_automatic_connection_serves_real_changes_alone(
+    people, fabric, change, connection, desk, work
+):
     save_connection(people.admin, connection, {"is_automatic": True})
     named = world.draft(people, fabric, driver="manual", external_id=desk.add_ticket())
     unnamed = approval.submit(people.author, world.draft_drill(people, fabric, driver="manual"))
     approval.submit(people.author, change)
     work()
-    assert dict(Ticket.objects.values_list("change", "key")) == {named.pk: "CHG0030001", unnamed.pk: "CHG0030002"}
+    assert dict(Ticket.objects.values_list("change", "key")) == {
+        named.pk: "CHG0030001",
+        unnamed.pk: "CHG0030002",
+    }
 
 
 @only_servicenow
@@ -127,7 +153,9 @@ def test_a_plans_text_stays_text_in_notes(people, fabric, connection, desk, work
     ticket = linking.link(people.author, approval.submit(people.author, change), connection)
     work()
     (note,) = desk.notes(fresh(ticket).key)
-    markup = {"servicenow": "[code]", "jira-data-center": "{NOFORMAT}", "jira-cloud": '"marks"'}[connection.kind]
+    markup = {"servicenow": "[code]", "jira-data-center": "{NOFORMAT}", "jira-cloud": '"marks"'}[
+        connection.kind
+    ]
     assert "*bold*" in note
     assert markup not in note
 

@@ -29,7 +29,9 @@ def test_a_lost_answer_makes_no_second_ticket(people, change, connection, desk, 
 
 
 @only_jira
-def test_nor_does_a_timeout_while_the_search_lags(people, change, connection, desk, work, monkeypatch):
+def test_nor_does_a_timeout_while_the_search_lags(
+    people, change, connection, desk, work, monkeypatch
+):
     desk.search_lags = True
     desk.fail("hang", desk.is_creation, after_acting=True)
     ticket = linking.link(people.author, change, connection)
@@ -45,7 +47,9 @@ def test_nor_does_a_timeout_while_the_search_lags(people, change, connection, de
     assert (len(desk.tickets), fresh(ticket).key) == (1, "NET-1")
 
 
-def test_a_rate_limit_is_waited_out_and_the_ticket_then_created(people, change, connection, desk, work):
+def test_a_rate_limit_is_waited_out_and_the_ticket_then_created(
+    people, change, connection, desk, work
+):
     desk.fail(429, desk.is_creation, headers={"Retry-After": "120"})
     ticket = linking.link(people.author, change, connection)
     work()
@@ -62,7 +66,9 @@ def test_a_lost_answer_makes_no_second_note_or_attachment(people, change, ticket
     work()
     approval.cancel(people.author, change, "No need.")
     desk.fail("drop", desk.is_note, times=2, after_acting=True)
-    desk.fail("drop", lambda call: call.method == "POST" and "attachment" in call.path, after_acting=True)
+    desk.fail(
+        "drop", lambda call: call.method == "POST" and "attachment" in call.path, after_acting=True
+    )
     for _ in range(4):
         work(600)
     notes = desk.notes(ticket.key)
@@ -80,7 +86,9 @@ def test_the_digest_is_posted_though_the_bundle_is_too_large(people, change, tic
 
 
 @only_servicenow
-def test_an_outage_shows_on_the_change_and_holds_up_no_abort(people, change, ticket, desk, work, time, api, page):
+def test_an_outage_shows_on_the_change_and_holds_up_no_abort(
+    people, change, ticket, desk, work, time, api, page
+):
     desk.fail(503, times=math.inf)
     run = play(world.start(people, change), time, until=world.is_out)
     work()
@@ -88,7 +96,12 @@ def test_an_outage_shows_on_the_change_and_holds_up_no_abort(people, change, tic
     control.abort(people.author, run)
     assert (play(run, time).state, len(desk.calls)) == ("aborted", calls)
     work(600)
-    assert "HTTP 503" in api(people.viewer).get(f"/api/v1/tickets/?change={change.pk}").json()["results"][0]["error"]
+    assert (
+        "HTTP 503"
+        in api(people.viewer)
+        .get(f"/api/v1/tickets/?change={change.pk}")
+        .json()["results"][0]["error"]
+    )
     assert "HTTP 503" in page(people.viewer).get(change.get_absolute_url()).text
     assert Event.objects.filter(action="ticket.failing").count() == 1
 
@@ -99,7 +112,9 @@ def test_an_outage_shows_on_the_change_and_holds_up_no_abort(people, change, tic
 
 
 @only_servicenow
-def test_a_dead_workers_ticket_is_taken_over_once_its_lease_ends(people, change, ticket, desk, work, time):
+def test_a_dead_workers_ticket_is_taken_over_once_its_lease_ends(
+    people, change, ticket, desk, work, time
+):
     Ticket.objects.update(leased_until=clock.after(180))
     approval.submit(people.author, change)
     work(179)

@@ -12,9 +12,11 @@ from click.testing import CliRunner
 
 from drills.tickets.core import bundle
 from drills.tickets.core.bundle import Manifest, pack, unpack
+from drills.tickets.core.export import HEADINGS, row_of
 from drills.tickets.core.verification import verify
 from fabricops.cli import file_commands
 from fabricops.common.errors import InputError
+from fabricops.common.spreadsheet import write_csv
 
 SAMPLE = Path(__file__).with_name("format-1.zip")
 DIGEST = "4ca6722944ec630c420aff76b871b5c04876287043115d8c6de02ff0f7d98a07"
@@ -31,8 +33,14 @@ def flipped(content, place):
 
 def rehashed(changed, **fields):
     """The files, under a manifest that fits them."""
-    manifest = msgspec.structs.replace(msgspec.json.decode(FILES["manifest.json"], type=Manifest), **fields)
-    files = {name: content for name, content in {**FILES, **changed}.items() if not name.startswith("manifest.")}
+    manifest = msgspec.structs.replace(
+        msgspec.json.decode(FILES["manifest.json"], type=Manifest), **fields
+    )
+    files = {
+        name: content
+        for name, content in {**FILES, **changed}.items()
+        if not name.startswith("manifest.")
+    }
     return unpack(pack(files, manifest)[0], "it")[0]
 
 
@@ -74,14 +82,24 @@ def test_an_unpacked_folder_verifies_until_a_file_comes_or_goes(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "problem"),
     [
-        ("measurement.json", b'"verdict": "passed"', b'"verdict": "failed"', "The evidence gives the verdict passed"),
+        (
+            "measurement.json",
+            b'"verdict": "passed"',
+            b'"verdict": "failed"',
+            "The evidence gives the verdict passed",
+        ),
         ("measurement.json", b'"hold_s": 10', b'"hold_s": 9', "other rules than plan.json"),
         ("measurement.json", b'"ok": true', b'"ok": null', "other grounds"),
         ("plan.json", b"spine4", b"spine6", "plan.json is not the plan"),
-        ("topology.json", b"400", b"800", "topology.json is not the revision"),
+        ("topology.json", b"400", b"800", "topology.json is not the version"),
         ("audit.json", b'"actor": "approver"', b'"actor": "somebody"', "does not fit its hash"),
         ("approvals.json", b'"approve"', b'"comment"', "other reviews"),
-        ("change.json", b'"simulated": true', b'"simulated": false', "disagree on whether this was simulated"),
+        (
+            "change.json",
+            b'"simulated": true',
+            b'"simulated": false',
+            "disagree on whether this was simulated",
+        ),
         ("samples/throughput.csv", b"\n", b"\nnonsense\n", "cannot be checked"),
     ],
 )
@@ -99,7 +117,9 @@ def test_other_samples_give_another_result():
 def test_only_the_digest_shows_a_bundle_that_was_made_anew():
     files = rehashed({"report.html": b"All was well."})
     assert verify(files, []).intact
-    assert verify(files, [], DIGEST).problems == ["The bundle's digest is not the one that was given."]
+    assert verify(files, [], DIGEST).problems == [
+        "The bundle's digest is not the one that was given."
+    ]
 
 
 def test_what_is_no_bundle_of_ours_gets_a_clear_error(tmp_path, monkeypatch):
@@ -113,10 +133,13 @@ def test_what_is_no_bundle_of_ours_gets_a_clear_error(tmp_path, monkeypatch):
 
 
 CHANGE = json.loads(FILES["manifest.json"])["change"]
+ROW = row_of(FILES, "bundles/one.zip", DIGEST)
 EXPORT = {
     "bundles/one.zip": SAMPLE.read_bytes(),
-    "changes.csv": f"change,bundle,digest\r\n{CHANGE},bundles/one.zip,{DIGEST}\r\n",
-    "export.json": json.dumps({"changes": 1, "audit_log": {"intact": True}}),
+    "changes.csv": write_csv(HEADINGS, [ROW.values()]),
+    "export.json": json.dumps(
+        {"changes": 1, "audit_log": {"intact": True}, "rows_from_bundles": True}
+    ),
 }
 
 
@@ -142,12 +165,32 @@ def test_an_export_is_checked_whole(tmp_path):
         ({"bundles/one.zip": flipped(SAMPLE.read_bytes(), 500)}, "bundles/one.zip: "),
         ({"bundles/one.zip": b"text"}, "is no bundle"),
         ({"bundles/two.zip": SAMPLE.read_bytes()}, "two.zip is not in changes.csv"),
-        ({"changes.csv": EXPORT["changes.csv"].replace(DIGEST, "")}, "not the bundle that changes.csv lists"),
-        ({"changes.csv": "change,bundle,digest\r\n", "bundles/one.zip": None}, "one row for each change"),
-        ({"export.json": EXPORT["export.json"].replace("true", "false")}, "audit log was not intact"),
+        (
+            {"changes.csv": EXPORT["changes.csv"].replace(DIGEST, "")},
+            "not the bundle that changes.csv lists",
+        ),
+        (
+            {"changes.csv": "change,bundle,digest\r\n", "bundles/one.zip": None},
+            "one row for each change",
+        ),
+        (
+            {"export.json": EXPORT["export.json"].replace("true", "false")},
+            "audit log was not intact",
+        ),
+        (
+            {"changes.csv": f"change,bundle,digest\r\n{CHANGE},bundles/one.zip,{DIGEST}\r\n"},
+            "has other columns",
+        ),
         ({"export.json": None}, "is missing, or was altered"),
     ],
 )
 def test_an_altered_export_fails(tmp_path, changed, problem):
     result = run(exported(tmp_path, changed))
     assert (result.exit_code, problem in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("heading", HEADINGS[1:-2])
+def test_every_cell_of_an_export_is_checked(tmp_path, heading):
+    table = write_csv(HEADINGS, [(ROW | {heading: "" if ROW[heading] else "other"}).values()])
+    result = run(exported(tmp_path, {"changes.csv": table}))
+    assert (result.exit_code, f"the {heading} " in result.stderr) == (1, True)

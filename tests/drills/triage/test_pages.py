@@ -13,7 +13,9 @@ from topology.services.revisions import create_fabric
 def test_the_demo_shows_a_simulated_case_of_each_kind(people, page):
     fabric = create_fabric(people.author, Reading(demo_fabric(), "fabric"), "demo").fabric
     for name, hosts in (("pretrain", "gpu[001-096]"), ("finetune", "gpu[097-112]")):
-        save_job(people.author, Job(fabric=fabric), {"name": name, "owner": "research", "hosts": hosts})
+        save_job(
+            people.author, Job(fabric=fabric), {"name": name, "owner": "research", "hosts": hosts}
+        )
     demo_triage.add(people.admin, people.author, fabric)
     cases = list(fabric.cases.all())
     assert {(case.kind, case.recommendation) for case in cases} == {
@@ -22,7 +24,6 @@ def test_the_demo_shows_a_simulated_case_of_each_kind(people, page):
         ("monitoring", "restart-exporter"),
         ("cable", "replace-cable"),
         ("tcp-fallback", "mend-host"),
-        ("roce", "mend-host"),
         ("subnet-manager", "mend-subnet-manager"),
     }
     assert "link:gpu118:3" in {case.subject for case in cases}
@@ -41,7 +42,11 @@ def test_from_an_output_to_a_draft_in_the_pages(people, rails, store, page):
     store(samples.ibqueryerrors(node="<b>leaf</b>"))
     assert page(people.viewer).post(f"{url}assess/").status_code == 403
     shown = client.post(f"{url}assess/", follow=True).text
-    assert ("No Prometheus is set" in shown, "&lt;b&gt;leaf" in shown, "status-good" in shown) == (True, True, False)
+    assert ("No Prometheus is set" in shown, "&lt;b&gt;leaf" in shown, "status-good" in shown) == (
+        True,
+        True,
+        False,
+    )
     case = rails.cases.get(recommendation="replace-cable")
     assert "This is a draft" in client.post(f"/cases/{case.pk}/raise/", follow=True).text
 
@@ -56,10 +61,15 @@ def test_from_an_output_to_a_draft_in_the_api(people, rails, store, api):
     assert client.get(f"/api/v1/changes/{change}/").json()["targets"] == ["link:gpu03:mlx5_0"]
 
 
-def test_monitoring_is_checked_scheduled_and_reports_a_prometheus_that_is_down(people, rails, api, time, monkeypatch):
+def test_monitoring_is_checked_scheduled_and_reports_a_prometheus_that_is_down(
+    people, rails, api, time, monkeypatch
+):
     source = Source.objects.create(name="gone", url=f"http://127.0.0.1:{free_port()}")
     client, values = api(people.author), {"fabric": rails.pk, "source": source.pk}
-    assert "matchers" in client.post("/api/v1/monitoring/", values | {"matchers": "a=b}"}).json()["fields"]
+    assert (
+        "matchers"
+        in client.post("/api/v1/monitoring/", values | {"matchers": "a=b}"}).json()["fields"]
+    )
     assert client.post("/api/v1/monitoring/", values).status_code == 201
     published = []
     monkeypatch.setattr(assessing, "publish", lambda *message: published.append(message))

@@ -7,6 +7,7 @@ import pytest
 
 from drills.telemetry.core import prometheus
 from drills.telemetry.models import Source
+from drills.triage.core.observations import Observations
 from drills.triage.models import Monitoring
 from drills.triage.services.assessing import assess, save_monitoring
 from lab.servers import is_true
@@ -42,7 +43,10 @@ DEAD = "gpu03"
 def history():
     def series(name, labels, value, minutes=MINUTES):
         head = f"{name}," if "{" in name else f"{name}{{"
-        return [f"{head}{labels}}} {value(minute)} {NOW.timestamp() + 60 * minute:.0f}" for minute in minutes]
+        return [
+            f"{head}{labels}}} {value(minute)} {NOW.timestamp() + 60 * minute:.0f}"
+            for minute in minutes
+        ]
 
     def of(host):
         return f'instance="{host}.hall.example:9100",job="node",cluster="a"'
@@ -53,7 +57,11 @@ def history():
         lines += series(name, of(host), value, MINUTES[:-2] if host == DEAD else MINUTES)
         lines += series("up", of(host), lambda minute, host=host: int(host != DEAD or minute < -1))
     for host, packets in (("gpu12", 10**4), ("gpu13", 10**8)):
-        lines += series("node_amazonefa_tx_pkts", of(host), lambda minute, packets=packets: packets * (30 + minute))
+        lines += series(
+            "node_amazonefa_tx_pkts",
+            of(host),
+            lambda minute, packets=packets: packets * (30 + minute),
+        )
     lines += series("up", of("gpu08"), lambda minute: 1)
     lines += series("up", 'instance="gpu01",job="node",cluster="b"', lambda minute: 0)
     for job, level in (("41", 1), ("42", 0.3)):
@@ -63,9 +71,14 @@ def history():
         lines += series("kube_node_labels", f'{node},cluster="a"', lambda minute: 1)
     port = f'{of("gpu05")},device="mlx5_1",port="1"'
     lines += series(
-        "node_infiniband_symbol_error_total", port, lambda minute: 400 + minute // 20, range(-4320, -60, 240)
+        "node_infiniband_symbol_error_total",
+        port,
+        lambda minute: 400 + minute // 20,
+        range(-4320, -60, 240),
     )
-    lines += series("node_infiniband_rate_bytes_per_second", port.replace("_1", "_0"), lambda minute: 25e9)
+    lines += series(
+        "node_infiniband_rate_bytes_per_second", port.replace("_1", "_0"), lambda minute: 25e9
+    )
     return "\n".join([*lines, "# EOF", ""])
 
 
@@ -74,7 +87,14 @@ def url(tmp_path_factory):
     folder = tmp_path_factory.mktemp("prometheus")
     (folder / "history.txt").write_text(history())
     (folder / "empty.yml").write_text("")
-    backfill = ["tsdb", "create-blocks-from", "openmetrics", "--max-block-duration=200h", "history.txt", "data"]
+    backfill = [
+        "tsdb",
+        "create-blocks-from",
+        "openmetrics",
+        "--max-block-duration=200h",
+        "history.txt",
+        "data",
+    ]
     subprocess.run([require("promtool"), *backfill], cwd=folder, check=True, capture_output=True)
     address = f"127.0.0.1:{free_port()}"
     options = [
@@ -93,12 +113,21 @@ def watched(people, url):
     document = rail_hall()
     for number in range(9, 15):
         document["devices"].append({"name": f"gpu{number:02}", "role": "compute"})
-        document["links"].append({"a": f"gpu{number:02}", "a_port": "1", "b": "leaf1-0", "b_port": f"x{number}"})
+        document["links"].append(
+            {"a": f"gpu{number:02}", "a_port": "1", "b": "leaf1-0", "b_port": f"x{number}"}
+        )
     fabric = world.import_fabric(people.author, document)
     for name, hosts in (("41 tune", "gpu01"), ("42 train", "gpu[02-05]")):
-        save_job(people.author, Job(fabric=fabric), {"name": name, "owner": "research", "hosts": hosts})
+        save_job(
+            people.author, Job(fabric=fabric), {"name": name, "owner": "research", "hosts": hosts}
+        )
     source = Source.objects.create(name="main", url=url)
-    values = {"source": source, "matchers": 'cluster="a"', "job_query": "throughput_share", "node_label": LABEL}
+    values = {
+        "source": source,
+        "matchers": 'cluster="a"',
+        "job_query": "throughput_share",
+        "node_label": LABEL,
+    }
     save_monitoring(people.author, Monitoring(fabric=fabric), values)
     return fabric
 
@@ -128,12 +157,20 @@ def test_a_dead_exporter_is_never_a_cordon(watched):
     cases = open_cases(watched)
     assert (cases["gpu01"].recommendation, cases["gpu02"].recommendation) == ("observe", "cordon")
     (dead,) = [case for case in cases.values() if f"device:{DEAD}" in case.targets]
-    assert (dead.subject, dead.remedies, dead.targets) == ("exporter-down", ["restart-exporter"], ["device:gpu03"])
+    assert (dead.subject, dead.remedies, dead.targets) == (
+        "exporter-down",
+        ["restart-exporter"],
+        ["device:gpu03"],
+    )
 
 
 def test_coverage_says_why_each_host_is_missing(watched):
     gaps = {gap.cause: gap.hosts for gap in assess(None, watched).monitored.gaps}
-    assert gaps == {"exporter-down": ["gpu03"], "label-missing": ["gpu07"], "no-counters": ["gpu04", "gpu08"]}
+    assert gaps == {
+        "exporter-down": ["gpu03"],
+        "label-missing": ["gpu07"],
+        "no-counters": ["gpu04", "gpu08"],
+    }
 
 
 def test_errors_over_days_and_a_slow_link_name_their_cables(watched):
@@ -145,7 +182,10 @@ def test_errors_over_days_and_a_slow_link_name_their_cables(watched):
 def test_an_empty_reply_leaves_no_host_quiet(watched, time):
     time.time = NOW + timedelta(days=30)
     assessment = assess(None, watched)
-    assert ({row.state for row in assessment.ranked_hosts}, assessment.monitored.monitored) == ({"unknown"}, 0)
+    assert ({row.state for row in assessment.ranked_hosts}, assessment.monitored.monitored) == (
+        {"unknown"},
+        0,
+    )
 
 
 def test_a_sick_host_that_falls_silent_keeps_its_case(watched, time):
@@ -155,6 +195,16 @@ def test_a_sick_host_that_falls_silent_keeps_its_case(watched, time):
     assess(None, watched)
     sick.refresh_from_db()
     assert sick.closed_at is None
+
+
+def test_a_cable_s_case_stays_until_its_counters_are_read_again(watched, time):
+    assess(None, watched)
+    cables = watched.cases.filter(kind="cable", closed_at=None)
+    time.time = NOW + timedelta(days=30)
+    assess(None, watched)
+    assert cables.count() == 2
+    assess(None, watched, simulated=(Monitoring(), Observations(cables_read_at={"gpu05"})))
+    assert cables.count() == 0
 
 
 @pytest.mark.parametrize("query", ["throughput_share * NaN", "throughput_share{"])

@@ -6,11 +6,11 @@ from drills.changes.services.consents import missing_consents
 from drills.runbooks.models import Run
 from drills.simulator.playback import play
 from drills.telemetry.services.baselines import upload_baseline
+from drills.triage.core.cases import REMEDIES
 from drills.triage.core.observations import Observations
-from drills.triage.core.remedies import REMEDIES
 from drills.triage.models import Case, Monitoring
 from drills.triage.services.assessing import assess
-from drills.triage.services.raising import raise_change
+from drills.triage.services.cases import raise_change
 from drills.triage.services.records import remedies_tried
 from fabricops.accounts.models import Team
 from fabricops.common import clock
@@ -24,10 +24,18 @@ from topology.services.jobs import end_job, save_job
 def cases(people, fabric):
     """A cordon and a dead exporter, by recommendation. Tests that need real ones clear their mark."""
     for function in ("network", "server"):
-        Team.objects.create(name=f"{function} team", function=function, contact="#ops").members.add(people.admin)
-    job = save_job(people.author, Job(fabric=fabric), {"name": "train", "owner": "research", "hosts": "gpu[01-04]"})
+        Team.objects.create(name=f"{function} team", function=function, contact="#ops").members.add(
+            people.admin
+        )
+    job = save_job(
+        people.author,
+        Job(fabric=fabric),
+        {"name": "train", "owner": "research", "hosts": "gpu[01-04]"},
+    )
     hosts = {f"gpu{number:02}" for number in range(1, 33)} - {"gpu02"}
-    seen = Observations({"gpu01": {"timeouts": [5, 5, 5]}}, {"gpu02": {"node": False}}, hosts, {"train": 0.2})
+    seen = Observations(
+        {"gpu01": {"timeouts": [5, 5, 5]}}, {"gpu02": {"node": False}}, hosts, {"train": 0.2}
+    )
     assess(people.author, fabric, simulated=(Monitoring(), seen))
     end_job(people.author, job)
     return {case.recommendation: case for case in fabric.cases.all()}
@@ -47,7 +55,10 @@ def test_a_recommendation_acts_on_nothing_and_a_click_only_drafts(people, cases)
     change = raise_change(people.author, real(cases["cordon"]))
     assert (change.state, change.driver, change.targets) == ("draft", "manual", ["device:gpu01"])
     assert operations(change)[0] == "cordon"
-    assert [step["team"] for step in change.steps if "team" in step] == ["network team", "server team"]
+    assert [step["team"] for step in change.steps if "team" in step] == [
+        "network team",
+        "server team",
+    ]
     assert not Run.objects.exists()
 
 
@@ -84,6 +95,13 @@ def test_every_remedy_makes_a_complete_plan(people, cases, remedy):
     Case.objects.filter(pk=cases["cordon"].pk).update(recommendation=remedy, targets=[target])
     change = raise_change(people.author, Case.objects.get(pk=cases["cordon"].pk))
     assert approval.submit(people.author, change).state == "submitted"
+
+
+def test_a_real_cable_soaks_for_as_long_as_its_runbook_says(people, cases):
+    Case.objects.filter(pk=cases["cordon"].pk).update(
+        recommendation="replace-cable", targets=["link:spine4:1"]
+    )
+    assert raise_change(people.author, real(cases["cordon"])).observe_s == 600
 
 
 def test_two_clicks_leave_one_draft(people, cases):

@@ -11,7 +11,9 @@ SUSTAINED, SPIKE = [4, 4, 4], [0, 4, 0]
 
 def recommended(events, level, tried=(), sick="a", jobs=True):
     counters = {host: {"timeouts": events if host in sick else [0, 0, 0]} for host in HOSTS}
-    seen = Observations(counters, reporting=set(HOSTS), job_levels={} if level is None else {"train": level})
+    seen = Observations(
+        counters, reporting=set(HOSTS), job_levels={} if level is None else {"train": level}
+    )
     ranking = rank(HOSTS, seen, {"train": HOSTS} if jobs else {}, 0.8)
     return [case.recommendation for case in diagnose_distress(ranking, {"a": tried})]
 
@@ -42,7 +44,9 @@ def test_many_sick_hosts_share_a_cause():
     assert recommended(SUSTAINED, 0.2, sick="abc") == ["investigate"] * 3
 
 
-@pytest.mark.parametrize(("tried", "expected"), [(["cordon"], "reboot"), (["cordon", "reboot"], "replace-host")])
+@pytest.mark.parametrize(
+    ("tried", "expected"), [(["cordon"], "reboot"), (["cordon", "reboot"], "replace-host")]
+)
 def test_distress_that_comes_back_escalates(tried, expected):
     assert recommended(SUSTAINED, 0.2, tried) == [expected]
 

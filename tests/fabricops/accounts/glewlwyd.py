@@ -47,7 +47,11 @@ class Provider:
         self.call("POST", "auth/", {"username": "admin", "password": PASSWORD})
         users = self.call("GET", "mod/user/database").json()
         for name, is_list in CLAIMS.items():
-            users["parameters"]["data-format"][name] = {"multiple": is_list, "read": True, "write": True}
+            users["parameters"]["data-format"][name] = {
+                "multiple": is_list,
+                "read": True,
+                "write": True,
+            }
         self.call("PUT", "mod/user/database", users)
         self.call("PUT", "mod/user/database/reset")
         key = RSAKey.generate_key(2048)
@@ -65,11 +69,24 @@ class Provider:
             "access-token-duration": 3600,
             "subject-type": "public",
             "email-claim": "mandatory",
-            "claims": [{"name": name, "user-property": name, "type": "string", "mandatory": True} for name in CLAIMS],
+            "claims": [
+                {"name": name, "user-property": name, "type": "string", "mandatory": True}
+                for name in CLAIMS
+            ],
         }
-        self.call("POST", "mod/plugin/", {"module": "oidc", "name": "oidc", "parameters": parameters})
-        client = {"client_id": CLIENT, "confidential": True, "password": SECRET, "redirect_uri": [callback]}
-        ways = {"authorization_type": ["code"], "token_endpoint_auth_method": ["client_secret_basic"]}
+        self.call(
+            "POST", "mod/plugin/", {"module": "oidc", "name": "oidc", "parameters": parameters}
+        )
+        client = {
+            "client_id": CLIENT,
+            "confidential": True,
+            "password": SECRET,
+            "redirect_uri": [callback],
+        }
+        ways = {
+            "authorization_type": ["code"],
+            "token_endpoint_auth_method": ["client_secret_basic"],
+        }
         self.call("POST", "client/", {**client, **ways, "scope": []})
 
     def log_in(self, authorization_url, person, **claims):
@@ -81,7 +98,9 @@ class Provider:
             self.call("POST", "user/", {**record, "password": PASSWORD})
             self.people.add(person)
         with httpx.Client(base_url=f"{self.url}/api/", verify=False) as browser:
-            browser.post("auth/", json={"username": person, "password": PASSWORD}).raise_for_status()
+            browser.post(
+                "auth/", json={"username": person, "password": PASSWORD}
+            ).raise_for_status()
             browser.put(f"auth/grant/{CLIENT}", json={"scope": "openid"}).raise_for_status()
             return browser.get(f"{authorization_url}&g_continue").headers["Location"]
 
@@ -93,7 +112,10 @@ def glewlwyd(folder, callback):
     (folder / "config").write_text(CONFIG.format(port=port, folder=folder))
     with closing(sqlite3.connect(folder / "db")) as database:
         database.executescript(f"PRAGMA synchronous=OFF; {SCHEMA.read_text()}")
-    with process([program, f"--config-file={folder / 'config'}"], folder / "log"), httpx.Client(timeout=60) as admin:
+    with (
+        process([program, f"--config-file={folder / 'config'}"], folder / "log"),
+        httpx.Client(timeout=60) as admin,
+    ):
         provider = Provider(admin, f"http://127.0.0.1:{port}")
         wait_for(lambda: admin.get(f"{provider.url}/config"), seconds=30)
         provider.set_up(callback)

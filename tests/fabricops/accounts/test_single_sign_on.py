@@ -15,7 +15,9 @@ from tests.programs import free_port
 
 @pytest.fixture(scope="module")
 def provider(tmp_path_factory):
-    with glewlwyd(tmp_path_factory.mktemp("provider"), "http://testserver/login/oidc/callback/") as running:
+    with glewlwyd(
+        tmp_path_factory.mktemp("provider"), "http://testserver/login/oidc/callback/"
+    ) as running:
         yield running
 
 
@@ -23,14 +25,21 @@ def provider(tmp_path_factory):
 def configured(provider, settings, people):
     settings.OIDC_ISSUER = provider.issuer
     settings.OIDC_CLIENT_SECRET = SECRET
-    settings.OIDC_GROUPS = {"viewer": ["staff"], "operator": ["noc"], "approver": ["leads"], "admin": []}
+    settings.OIDC_GROUPS = {
+        "viewer": ["staff"],
+        "operator": ["noc"],
+        "approver": ["leads"],
+        "admin": [],
+    }
 
 
 @pytest.fixture
 def visit_provider(provider):
     def callback_url(browser, subject="s1", wanted="/runs/", **claims):
         there = browser.get("/login/oidc/", {"next": wanted})["Location"]
-        return provider.log_in(there, subject, **{"preferred_username": "oncall", "groups": ["noc"], **claims})
+        return provider.log_in(
+            there, subject, **{"preferred_username": "oncall", "groups": ["noc"], **claims}
+        )
 
     return callback_url
 
@@ -52,7 +61,11 @@ def test_a_first_login_makes_a_user_with_the_highest_role_and_no_password(sign_o
     response = sign_on(groups=["staff", "leads", "noc", "other"], email="oncall@example.org")
     assert (response["Location"], is_in(response)) == ("/runs/", True)
     user = User.objects.get(username="oncall")
-    assert (user.role, user.email, user.has_usable_password()) == ("approver", "oncall@example.org", False)
+    assert (user.role, user.email, user.has_usable_password()) == (
+        "approver",
+        "oncall@example.org",
+        False,
+    )
     assert response.client.session.get_expiry_age() == 12 * 3600
 
 
@@ -61,13 +74,20 @@ def test_the_role_is_read_again_at_each_login_and_a_new_name_is_the_same_person(
     assert is_in(sign_on(groups=["staff"], preferred_username="renamed"))
     user = User.objects.exclude(oidc_subject="").get()
     assert (user.username, user.role) == ("oncall", "viewer")
-    assert Event.objects.about(user).last().summary == "The groups of oncall now give the viewer role"
+    assert [event.summary for event in Event.objects.about(user)][-2:] == [
+        "The groups of oncall now give the viewer role",
+        "Logged in by single sign-on, from 127.0.0.1",
+    ]
 
 
 @pytest.mark.parametrize("groups", [[], ["other", "admin"]])
 def test_someone_in_no_mapped_group_is_refused_and_not_stored(sign_on, groups):
     response = sign_on(groups=groups)
-    assert (response.status_code, "in no group" in response.text, is_in(response)) == (403, True, False)
+    assert (response.status_code, "in no group" in response.text, is_in(response)) == (
+        403,
+        True,
+        False,
+    )
     assert not User.objects.filter(username="oncall").exists()
 
 
@@ -77,7 +97,13 @@ def test_one_group_may_come_as_text_and_no_other_shape_gives_a_role():
         with pytest.raises(ForbiddenError):
             admit({**claims, "groups": groups})
     user = admit(
-        {**claims, "groups": "noc", "email": "a@example.org", "email_verified": False, "preferred_username": "a"}
+        {
+            **claims,
+            "groups": "noc",
+            "email": "a@example.org",
+            "email_verified": False,
+            "preferred_username": "a",
+        }
     )
     assert (user.role, user.email) == ("operator", "")
 
@@ -110,7 +136,10 @@ def test_neither_an_address_nor_another_subjects_name_leads_to_an_account(sign_o
 
 
 def test_a_name_that_cannot_be_used_is_told(sign_on):
-    assert "The username that the provider gave cannot be used" in sign_on(preferred_username="<b>x</b>").text
+    assert (
+        "The username that the provider gave cannot be used"
+        in sign_on(preferred_username="<b>x</b>").text
+    )
 
 
 def test_a_disabled_user_stays_out(sign_on):
@@ -164,4 +193,7 @@ def test_with_the_provider_down_a_local_account_gets_to_the_run(client, settings
 
 def test_without_a_provider_nothing_is_offered(client, settings):
     settings.OIDC_ISSUER = ""
-    assert ("sign-on" in client.get("/login/").text, client.get("/login/oidc/").status_code) == (False, 404)
+    assert ("sign-on" in client.get("/login/").text, client.get("/login/oidc/").status_code) == (
+        False,
+        404,
+    )

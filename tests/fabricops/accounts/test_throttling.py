@@ -2,7 +2,14 @@ import pytest
 from django.test import Client
 
 from fabricops.accounts.models import LoginTry
-from fabricops.accounts.throttling import MOST_TRIES, WINDOW_S, expire_tries
+from fabricops.accounts.throttling import (
+    MOST_FOR_A_NAME,
+    MOST_FROM_AN_ADDRESS,
+    MOST_TRIES,
+    WINDOW_S,
+    expire_tries,
+)
+from fabricops.common import clock
 
 RIGHT = "the right password"
 
@@ -20,7 +27,9 @@ def log_in(name, password=RIGHT, address="192.0.2.1", browser=None, **headers):
 
 
 def guess(name, **options):
-    assert [log_in(name, "wrong", **options).status_code for _ in range(MOST_TRIES)] == [200] * MOST_TRIES
+    assert [log_in(name, "wrong", **options).status_code for _ in range(MOST_TRIES)] == [
+        200
+    ] * MOST_TRIES
 
 
 def test_a_guesser_waits_even_with_the_right_password_and_knocking_does_not_lengthen_it(time):
@@ -46,7 +55,9 @@ def test_another_spelling_of_the_name_gives_no_more_tries():
 
 def test_a_colleague_at_the_same_address_and_the_owner_elsewhere_log_in():
     guess("author")
-    assert log_in("approver").status_code == log_in("author", address="192.0.2.2").status_code == 302
+    assert (
+        log_in("approver").status_code == log_in("author", address="192.0.2.2").status_code == 302
+    )
     assert log_in("author").status_code == 429
 
 
@@ -64,6 +75,31 @@ def test_a_browser_known_for_one_user_gets_no_tries_at_another():
     guess("author")
     log_in("approver", browser=(browser := Client()))
     assert log_in("author", browser=browser).status_code == 429
+
+
+def test_guesses_from_many_addresses_are_slowed_and_the_owner_gets_in_as_before(time):
+    log_in("author", address="198.51.100.1", browser=(browser := Client()))
+    browser.post("/logout/")
+    time.advance(WINDOW_S)
+    statuses = [
+        log_in("author", "wrong", f"192.0.2.{number}").status_code
+        for number in range(MOST_FOR_A_NAME + 2)
+    ]
+    assert statuses == [200] * MOST_FOR_A_NAME + [429] * 2
+    assert log_in("author", address="198.51.100.2", browser=browser).status_code == 302
+    assert log_in("author", address="198.51.100.1").status_code == 302
+    assert log_in("approver", address="198.51.100.3").status_code == 302
+    assert log_in("author", address="198.51.100.3").status_code == 429
+    time.advance(WINDOW_S)
+    assert log_in("author", address="198.51.100.3").status_code == 302
+
+
+def test_guesses_at_many_names_are_slowed_and_whoever_works_at_that_address_gets_in():
+    log_in("author")
+    statuses = [
+        log_in(f"name{number}", "wrong").status_code for number in range(MOST_FROM_AN_ADDRESS)
+    ]
+    assert (statuses[0], statuses[-1], log_in("author").status_code) == (200, 429, 302)
 
 
 def test_sessions_and_tokens_go_on(people, page, api):
@@ -88,7 +124,9 @@ def test_a_login_clears_the_mistakes_before_it():
         (False, "192.0.2.7", "192.0.2.8", 429),
     ],
 )
-def test_only_the_proxys_own_word_for_the_address_counts(settings, behind_proxy, first, second, status):
+def test_only_the_proxys_own_word_for_the_address_counts(
+    settings, behind_proxy, first, second, status
+):
     settings.BEHIND_HTTPS_PROXY = behind_proxy
     guess("author", x_forwarded_for=first)
     assert log_in("author", x_forwarded_for=second).status_code == status
@@ -99,4 +137,4 @@ def test_old_tries_are_forgotten(time):
     time.advance(WINDOW_S)
     log_in("approver", "wrong")
     expire_tries()
-    assert LoginTry.objects.count() == 1
+    assert set(LoginTry.objects.values_list("at", flat=True)) == {clock.now()}

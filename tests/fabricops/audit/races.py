@@ -34,10 +34,15 @@ def late_commit(user):
     cursor = read_feed(0, 1000).cursor
     with transaction.atomic():
         early = record(user, "test.early", user, "")
-        ((late, before),) = together(lambda: (record(user, "test.late", user, ""), read_feed(cursor, 1000)))
+        ((late, before),) = together(
+            lambda: (record(user, "test.late", user, ""), read_feed(cursor, 1000))
+        )
     after = read_feed(before.cursor, 1000)
     assert early.pk < late.pk
-    assert [[entry.id for entry in feed.results] for feed in (before, after)] == [[late.pk], [early.pk]]
+    assert [[entry.id for entry in feed.results] for feed in (before, after)] == [
+        [late.pk],
+        [early.pk],
+    ]
 
 
 def writers_and_pollers(user):
@@ -46,7 +51,15 @@ def writers_and_pollers(user):
     def write():
         for number in range(25):
             with transaction.atomic():
-                record(user, "test.raced", user, "é", large=1e22, share=number / 7, nested={"b": 1.0, "a": None})
+                record(
+                    user,
+                    "test.raced",
+                    user,
+                    "é",
+                    large=1e22,
+                    share=number / 7,
+                    nested={"b": 1.0, "a": None},
+                )
 
     def poll():
         entries = []
@@ -65,7 +78,9 @@ def repeated_writes(user):
     fabric, secret = world.import_fabric(user), issue_token(user, "first")[1]
 
     def send(method, path, body, **headers):
-        client = APIClient(headers={"Authorization": f"Bearer {secret}", "Host": "localhost", **headers})
+        client = APIClient(
+            headers={"Authorization": f"Bearer {secret}", "Host": "localhost", **headers}
+        )
         return getattr(client, method)(f"/api/v1/{path}", body).status_code
 
     together(*[lambda: send("post", "tokens/", {"name": "once"}, **{"Idempotency-Key": "k"})] * 6)

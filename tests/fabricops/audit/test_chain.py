@@ -9,7 +9,10 @@ from fabricops.audit.services import record
 
 @pytest.fixture
 def events(people):
-    logged = [record(people.admin, "test.happened", people.admin, f"Number {n}", share=n / 3) for n in range(5)]
+    logged = [
+        record(people.admin, "test.happened", people.admin, f"Number {n}", share=n / 3)
+        for n in range(5)
+    ]
     seal_events()
     return logged
 
@@ -22,7 +25,12 @@ def execute(statement):
 def test_neither_events_nor_seals_can_be_changed(events):
     for model in (Event, Seal):
         stored = model.objects.first()
-        for attempt in (stored.save, stored.delete, model.objects.all().delete, model.objects.all().update):
+        for attempt in (
+            stored.save,
+            stored.delete,
+            model.objects.all().delete,
+            model.objects.all().update,
+        ):
             with pytest.raises(TypeError, match="append-only"):
                 attempt()
 
@@ -34,7 +42,9 @@ def test_an_untouched_log_is_intact(people, events, capsys, page, api):
     assert api(people.viewer).get("/api/v1/events/check/").json()["intact"]
 
 
-@pytest.mark.parametrize("column", ["summary = 'x'", "actor_name = 'x'", "data = '{}'", "at = '2020-01-01 00:00:00'"])
+@pytest.mark.parametrize(
+    "column", ["summary = 'x'", "actor_name = 'x'", "data = '{}'", "at = '2020-01-01 00:00:00'"]
+)
 def test_an_altered_event_is_named(events, column):
     execute(f"UPDATE audit_event SET {column} WHERE id = {events[2].pk}")
     with pytest.raises(CommandError, match=f"Event {events[2].pk}, at position 3, was altered"):
@@ -43,13 +53,15 @@ def test_an_altered_event_is_named(events, column):
 
 def test_a_removed_seal_is_named(events):
     execute("DELETE FROM audit_seal WHERE position = 2")
-    assert check_chain().problems == ["Positions 2 to 2 were removed.", f"Event {events[1].pk} is outside the chain."]
+    assert check_chain().problems == [
+        "Positions 2 to 2 were removed.",
+        f"Event {events[1].pk} is outside the chain.",
+    ]
 
 
 def test_a_log_that_was_cut_short_fails_against_an_earlier_head(events):
     head = check_chain().head
     execute("DELETE FROM audit_seal WHERE position = 5")
-    execute("DELETE FROM tickets_outbox")
     execute(f"DELETE FROM audit_event WHERE id = {events[4].pk}")
     assert check_chain().intact
     assert "cut short" in check_chain(head).problems[0]

@@ -6,14 +6,21 @@ from fabricops.common.errors import InputError
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 
 
-@pytest.mark.parametrize("text", ["v: [3.10, 010, true, null, 'no', é]", '{"v": [3.10, "010", true, null, "no", "é"]}'])
+@pytest.mark.parametrize(
+    "text", ["v: [3.10, 010, true, null, 'no', é]", '{"v": [3.10, "010", true, null, "no", "é"]}']
+)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
 def test_numbers_stay_text_in_any_encoding(text, encoding):
-    assert load_document(text.encode(encoding), "file") == {"v": ["3.10", "010", True, None, "no", "é"]}
+    assert load_document(text.encode(encoding), "file") == {
+        "v": ["3.10", "010", True, None, "no", "é"]
+    }
 
 
 def test_aliases_and_merge_keys_work():
-    assert load_document(b"a: &base {x: 1, y: 2}\nb:\xc2\xa0{<<: *base, y: 3}", "file")["b"] == {"x": "1", "y": "3"}
+    assert load_document(b"a: &base {x: 1, y: 2}\nb:\xc2\xa0{<<: *base, y: 3}", "file")["b"] == {
+        "x": "1",
+        "y": "3",
+    }
 
 
 @pytest.mark.parametrize(

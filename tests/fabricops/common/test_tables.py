@@ -20,11 +20,16 @@ from tests.topology.core.formats.samples import workbook
 )
 def test_a_table_as_people_save_it(content):
     [table] = read_tables(content, "file")
-    assert (table.header, [row.cells for row in table.rows]) == (["name", "rate", "note"], [["é", "1,5", ""]])
+    assert (table.header, [row.cells for row in table.rows]) == (
+        ["name", "rate", "note"],
+        [["é", "1,5", ""]],
+    )
 
 
 def test_number_cells_are_shown_as_formatted_and_lose_no_digits():
-    content = workbook({"sheet": [list("abcd"), [3.1, 7, 2.0, 1.25]]}, {"A2": "0.00", "B2": "000", "D2": "0"})
+    content = workbook(
+        {"sheet": [list("abcd"), [3.1, 7, 2.0, 1.25]]}, {"A2": "0.00", "B2": "000", "D2": "0"}
+    )
     assert read_tables(content, "file")[0].rows[0].cells == ["3.10", "007", "2", "1.25"]
 
 
@@ -51,7 +56,9 @@ def test_a_workbook_is_not_unzipped_past_the_limit(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "content", [b"a,b,c,d\n" + b"1\n" * 30, workbook({"sheet": [["a", *[None] * 200, "b"]]})], ids=["csv", "xlsx"]
+    "content",
+    [b"a,b,c,d\n" + b"1\n" * 30, workbook({"sheet": [["a", *[None] * 200, "b"]]})],
+    ids=["csv", "xlsx"],
 )
 def test_empty_cells_count_towards_the_limit(monkeypatch, content):
     monkeypatch.setattr(tables, "MAX_CELLS", 100)

@@ -4,12 +4,15 @@ import hashlib
 import io
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
 from django.apps import apps
+from django.conf import settings
 from django.contrib.auth import authenticate
+from django.db import connection
 from django.db.models import Value
 from django.db.models.fields.json import JSONField
 from django.test import Client
@@ -20,9 +23,11 @@ from drills.telemetry.models import Sample, Series
 from drills.tickets.models import Bundle
 from fabricops.accounts.models import Team, User
 from fabricops.accounts.services import issue_token
+from fabricops.audit.models import Event
 from fabricops.audit.sealing import seal_events
 from fabricops.audit.services import record
 from fabricops.common import clock
+from fabricops.server import failures
 from fabricops.server.backups.saving import back_up
 from fabricops.web.models import KeyedRequest
 from tests import world
@@ -35,7 +40,9 @@ def add_awkward_data():
     admin.set_password(PASSWORD)
     admin.save()
     text = "tab\t, line\n, \\N, \\., 'quotes\", 1e+30, 光 🔌"
-    record(admin, "test.odd", admin, text, text=text, numbers=[1e16, -1.5e300, 1e-7, -0.0, 2.0, 2**70])
+    record(
+        admin, "test.odd", admin, text, text=text, numbers=[1e16, -1.5e300, 1e-7, -0.0, 2.0, 2**70]
+    )
     seal_events()
     null = Value(None, JSONField())
     KeyedRequest.objects.create(user=admin, key="k", content=bytes(range(256)), headers=null)
@@ -48,18 +55,39 @@ def add_awkward_data():
     token = issue_token(admin, "test")[1]
     assert client.get(f"/api/v1/changes/{Run.objects.last().change.pk}/bundle/").status_code == 200
     seal_events()
-    return {"token": token, "session": client.session.session_key, "deleted_id": deleted_id, "tables": digests()}
+    return {
+        "token": token,
+        "session": client.session.session_key,
+        "deleted_id": deleted_id,
+        "tables": digests(),
+    }
 
 
 def digests():
     """Through today's models, and none of the backup's code."""
     found = {}
     for model in apps.get_models(include_auto_created=True):
-        if model._meta.model_name != "pulse":
-            rows = sorted(json.dumps(row, default=_text, sort_keys=True) for row in model._base_manager.values_list())
+        if model._meta.model_name not in ("pulse", "session", "logintry", "restore"):
+            rows = sorted(
+                json.dumps(row, default=_text, sort_keys=True)
+                for row in _backed_up(model).values_list()
+            )
             text = "".join(rows).replace("-0.0,", "0.0,")
             found[model._meta.db_table] = [len(rows), hashlib.sha256(text.encode()).hexdigest()]
     return found
+
+
+def _backed_up(model):
+    """A restore adds an event of its own."""
+    if model is Event:
+        return Event.objects.exclude(action="restore.held")
+    if model._meta.model_name == "outgoing":
+        return model.objects.exclude(
+            kind="event", key__in=Event.objects.filter(action="restore.held").values("pk")
+        )
+    if model._meta.model_name in ("seal", "unsealed"):
+        return model._base_manager.exclude(event__action="restore.held")
+    return model._base_manager.all()
 
 
 def _text(value):
@@ -74,7 +102,9 @@ def use(token, session, bundle_path):
     return {
         "tables": tables,
         "password": authenticate(username="admin", password=PASSWORD) is not None,
-        "token": script.get("/api/v1/drills/", headers={"Authorization": f"Bearer {token}"}).status_code,
+        "token": script.get(
+            "/api/v1/drills/", headers={"Authorization": f"Bearer {token}"}
+        ).status_code,
         "session": browser.get("/").status_code,
         "new_id": Team.objects.create(name="new").pk,
     }
@@ -84,7 +114,12 @@ def back_up_beside_a_writer(path):
     """Another connection commits once the backup has begun to write."""
 
     def write():
-        record(None, "test.late", Series.objects.create(provenance="uploaded", label="late"), "Too late")
+        record(
+            None,
+            "test.late",
+            Series.objects.create(provenance="uploaded", label="late"),
+            "Too late",
+        )
 
     class Interrupted(io.FileIO):
         calls = 0
@@ -105,7 +140,9 @@ def start_a_run():
     people.second = people.admin
     with clock.stopped_at(clock.now() - timedelta(minutes=5)) as time:
         fabric = world.import_fabric(people.author)
-        run = world.start(people, world.draft(people, fabric, targets=["spine4", "spine5"], canary=True))
+        run = world.start(
+            people, world.draft(people, fabric, targets=["spine4", "spine5"], canary=True)
+        )
         play(run, time, until=world.is_out)
     return run.pk
 
@@ -114,3 +151,38 @@ def finish_run(pk):
     with clock.stopped_at(clock.now()) as time:
         play(run := Run.objects.get(pk=pk), time)
     return [run.state, list(run.actions.values_list("state", flat=True))]
+
+
+def abort_on_a_full_disk(pk):
+    browser = Client(SERVER_NAME="localhost", raise_request_exception=False)
+    browser.force_login(User.objects.get(username="author"))
+
+    def abort():
+        missing = browser.get("/healthz/ready").json()["missing"]
+        response = browser.post(f"/runs/{pk}/abort/")
+        return {
+            "names_the_disk": "disk space" in missing,
+            "status": response.status_code,
+            "says_so": "abort was not recorded" in response.text,
+            "aborted": Run.objects.get(pk=pk).abort_requested_at is not None,
+        }
+
+    connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    filler = settings.HOME / "filler"
+    with suppress(OSError):
+        filler.write_bytes(bytes(32 * 2**20))
+    with clock.stopped_at(Run.objects.get(pk=pk).due_at) as time:
+        full = abort()
+        filler.unlink()
+        # As after a restart: only the home remembers.
+        failures._missed_at.clear()
+        time.advance(failures.REMEMBERED_S)
+        missing = browser.get("/healthz/ready").json()["missing"]
+        run = play(Run.objects.get(pk=pk), time)
+    assert "disk was full" in run.abort_reason
+    freed = {
+        "names_the_disk": "disk space" in missing,
+        "state": run.state,
+        "out": run.actions.out().count(),
+    }
+    print(json.dumps({"full": full, "freed": freed}))

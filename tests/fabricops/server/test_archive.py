@@ -7,13 +7,19 @@ import pytest
 from fabricops.common.errors import InputError
 from fabricops.server.backups import archive
 
-HEADER = archive.Header("fabricops-backup", 1, "0.1.0", datetime(2026, 3, 10, tzinfo=UTC), [], "", "")
+HEADER = archive.Header(
+    "fabricops-backup", 1, "0.1.0", datetime(2026, 3, 10, tzinfo=UTC), [], "", ""
+)
 ROWS = [[1, "two\nlines", float("inf")], [2, None, 0.1]]
 
 
 @pytest.fixture
 def whole():
-    archive.write(stream := io.BytesIO(), HEADER, [(archive.Table("t", ["id", "text", "value"], 2), ROWS)])
+    archive.write(
+        stream := io.BytesIO(),
+        HEADER,
+        [(archive.BackupTable("t", ["id", "text", "value"], 2), ROWS)],
+    )
     return stream.getvalue()
 
 

@@ -14,7 +14,7 @@ import psycopg
 import pytest
 
 from lab.processes import CHECKOUT
-from tests.servers import Site, postgres
+from tests.servers import Site, postgres, succeeds
 
 LATER_MIGRATION = """
 from django.db import migrations
@@ -33,12 +33,6 @@ def call(site, probe, *arguments):
     return json.loads(succeeds(site, "shell", "--no-imports", "--command", code))
 
 
-def succeeds(site, *arguments):
-    done = site.command(*map(str, arguments))
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
 def refusal(site, *arguments):
     done = site.command(*map(str, arguments))
     assert (done.returncode, "Traceback" in done.stderr) == (1, False), done.stderr
@@ -55,7 +49,9 @@ def new_site(tmp_path_factory):
                     connection.execute(f"CREATE DATABASE {(name := f'site_{uuid4().hex}')}")
                 environment["DATABASE_URL"] = f"{server.rpartition('/')[0]}/{name}"
             folder = tmp_path_factory.mktemp("site")
-            return Site(folder, PYTHONPATH=os.pathsep.join([str(CHECKOUT), str(folder)]), **environment)
+            return Site(
+                folder, PYTHONPATH=os.pathsep.join([str(CHECKOUT), str(folder)]), **environment
+            )
 
         yield on
 
@@ -87,7 +83,16 @@ def source(demo_site, new_site):
 def assert_whole(site, source):
     found = call(site, "use", source.token, source.session, "bundle.zip")
     assert found.pop("tables") == source.tables
-    assert found == {"password": True, "token": 200, "session": 200, "new_id": source.deleted_id + 1}
+    assert found == {
+        "password": True,
+        "token": 200,
+        "session": 302,
+        "new_id": source.deleted_id + 1,
+    }
+
+
+def test_a_backup_holds_no_login(source):
+    assert source.session.encode() not in gzip.decompress(source.file.read_bytes())
 
 
 def test_the_move_to_postgresql_and_back_loses_nothing(source, new_site):
@@ -98,7 +103,7 @@ def test_the_move_to_postgresql_and_back_loses_nothing(source, new_site):
     with connect(moved) as connection:
         late = "SELECT id FROM audit_event WHERE action = 'test.late'"
         connection.execute(f"DELETE FROM audit_unsealed WHERE event_id IN ({late})")
-        connection.execute(f"DELETE FROM tickets_outbox WHERE event_id IN ({late})")
+        connection.execute(f"DELETE FROM server_outgoing WHERE kind = 'event' AND key IN ({late})")
         connection.execute(f"DELETE FROM audit_event WHERE id IN ({late})")
         connection.execute("DELETE FROM telemetry_series WHERE label = 'late'")
     assert_whole(moved, source)
@@ -116,22 +121,37 @@ def test_a_cut_off_file_stores_nothing(source, new_site, engine):
     tables = "sqlite_master" if engine == "sqlite" else "pg_tables WHERE schemaname = 'public'"
     with connect(site) as connection:
         assert connection.execute(f"SELECT count(*) FROM {tables}").fetchone() == (0,)
-    assert (site.folder / "home/secret_key").read_text() != (source.site.folder / "home/secret_key").read_text()
+    assert (site.folder / "home/secret_key").read_text() != (
+        source.site.folder / "home/secret_key"
+    ).read_text()
 
 
-def test_a_newer_release_that_has_migrated_takes_an_older_backup_and_not_the_reverse(source, new_site):
-    site = new_site("postgresql", DJANGO_SETTINGS_MODULE="newer", FABRICOPS_SECRET_KEY="a key that is kept elsewhere")
-    (site.folder / "newer.py").write_text("from fabricops.settings import *\nINSTALLED_APPS.append('later')")
+def test_a_newer_release_that_has_migrated_takes_an_older_backup_and_not_the_reverse(
+    source, new_site
+):
+    site = new_site(
+        "postgresql",
+        DJANGO_SETTINGS_MODULE="newer",
+        FABRICOPS_SECRET_KEY="a key that is kept elsewhere",
+    )
+    (site.folder / "newer.py").write_text(
+        "from fabricops.settings import *\nINSTALLED_APPS.append('later')"
+    )
     (site.folder / "later/migrations").mkdir(parents=True)
     (site.folder / "later/migrations/__init__.py").touch()
     (site.folder / "later/migrations/0001_motto.py").write_text(LATER_MIGRATION)
     succeeds(site, "migrate")
-    assert "everyone must log in again" in succeeds(site, "restore", source.file)
+    assert "not that of the backup" in succeeds(site, "restore", source.file)
     with connect(site) as connection:
-        (count,) = connection.execute("SELECT count(*) FROM accounts_team WHERE motto = name").fetchone()
+        (count,) = connection.execute(
+            "SELECT count(*) FROM accounts_team WHERE motto = name"
+        ).fetchone()
     assert count == source.tables["accounts_team"][0] > 0
     succeeds(site, "backup", newer := site.folder / "newer.gz")
-    assert (newer.stat().st_mode & 0o777, b"kept elsewhere" in gzip.decompress(newer.read_bytes())) == (0o600, False)
+    assert (
+        newer.stat().st_mode & 0o777,
+        b"kept elsewhere" in gzip.decompress(newer.read_bytes()),
+    ) == (0o600, False)
     assert "replaces nothing" in refusal(site, "backup", newer)
     assert "from a newer FabricOps" in refusal(new_site(), "restore", newer)
 
@@ -139,9 +159,14 @@ def test_a_newer_release_that_has_migrated_takes_an_older_backup_and_not_the_rev
 def test_a_run_that_was_live_is_rolled_back_and_takes_nothing_more_out(source, new_site):
     old, new = copy_of(source.site, new_site()), new_site()
     run = call(old, "start_a_run")
-    with subprocess.Popen([*old.program, "backup", "-"], env=old.environment, stdout=subprocess.PIPE) as backup:
+    with subprocess.Popen(
+        [*old.program, "backup", "-"], env=old.environment, stdout=subprocess.PIPE
+    ) as backup:
         command = [*new.program, "restore", "-"]
-        notes = subprocess.check_output(command, env=new.environment, stdin=backup.stdout, text=True)
+        notes = subprocess.check_output(
+            command, env=new.environment, stdin=backup.stdout, text=True
+        )
     assert f"Run {run} " in notes
     assert "spine5" in notes.split("check them by hand")[1]
+    assert "To confirm" in succeeds(new, "confirmrestore")
     assert call(new, "finish_run", run) == ["aborted", ["undone"]]

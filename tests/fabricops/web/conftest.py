@@ -30,11 +30,15 @@ def populated(people, fabric, time):
     """A record of most kinds, each with the number 1. No reconciler runs, so no destination is ever called."""
     admin, variable, url = people.admin, "FABRICOPS_TOKEN_UNSET", "https://unused.invalid"
     Team.objects.create(name="Network", function="network", contact="#network")
-    webhooks.save_webhook(admin, Webhook(), {"name": "hook", "url": url, "events": ["change.closed"]})
+    webhooks.save_webhook(
+        admin, Webhook(), {"name": "hook", "url": url, "events": ["change.closed"]}
+    )
     notices.save_channel(admin, Channel(), {"name": "room", "url_variable": variable})
     values = {"name": "desk", "kind": "servicenow", "url": url, "token_variable": variable}
     desk = connections.save_connection(admin, Connection(), values)
-    connections.save_identity(admin, Identity(), {"connection": desk, "external_name": "them", "user": people.approver})
+    connections.save_identity(
+        admin, Identity(), {"connection": desk, "external_name": "them", "user": people.approver}
+    )
     drill = world.draft_drill(people, fabric, external_id="1", **BRIEF)
     play(world.start(people, drill), time)
     linking.link(admin, drill, desk, "CHG1")

@@ -29,7 +29,9 @@ def test_a_crash_gives_a_page_that_promises_nothing(people, page, monkeypatch):
     assert (response.status_code, "look whether it took effect" in response.text) == (500, True)
 
 
-@pytest.mark.parametrize("query", ["since=0001-01-01T00:00:00%2B05:00", "until=9999-12-31T23:59:59-05:00"])
+@pytest.mark.parametrize(
+    "query", ["since=0001-01-01T00:00:00%2B05:00", "until=9999-12-31T23:59:59-05:00"]
+)
 def test_a_time_at_the_end_of_the_calendar_is_refused(people, api, page, query):
     assert api(people.viewer).get(f"/api/v1/events/?{query}").status_code == 400
     assert "Check the year." in page(people.viewer).get(f"/events/?{query}").text

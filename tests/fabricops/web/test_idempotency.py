@@ -15,7 +15,11 @@ def post(client, body=TEAM, key="k-1", path="teams/"):
 
 def test_a_repeat_gets_the_first_answer(people, api):
     first, again = post(api(people.admin)), post(api(people.admin), key='"k-1"')
-    assert (again.status_code, again.json(), again["Idempotent-Replayed"]) == (201, first.json(), "true")
+    assert (again.status_code, again.json(), again["Idempotent-Replayed"]) == (
+        201,
+        first.json(),
+        "true",
+    )
     assert Team.objects.count() == 1
 
 
@@ -42,7 +46,9 @@ def test_a_request_that_never_finished_is_not_run_again(people, api):
 
 def test_nobody_else_gets_the_stored_answer(people, api, client):
     post(api(people.admin))
-    assert [post(each).status_code for each in (api(people.viewer), api(people.admin, "read"), client)] == [
+    assert [
+        post(each).status_code for each in (api(people.viewer), api(people.admin, "read"), client)
+    ] == [
         403,
         403,
         401,
@@ -50,18 +56,27 @@ def test_nobody_else_gets_the_stored_answer(people, api, client):
 
 
 def test_no_secret_is_stored(people, api):
-    first, again = (post(api(people.viewer), {"name": "x"}, path="tokens/").json() for _ in range(2))
+    first, again = (
+        post(api(people.viewer), {"name": "x"}, path="tokens/").json() for _ in range(2)
+    )
     assert again == {**first, "secret": None}
     assert first["secret"].encode() not in bytes(KeyedRequest.objects.get().content)
 
 
 def test_an_upload_is_the_same_under_another_boundary(people, api):
     def upload(boundary):
-        body = encode_multipart(boundary, {"file": SimpleUploadedFile("hall.json", world.as_file(world.hall()))})
+        body = encode_multipart(
+            boundary, {"file": SimpleUploadedFile("hall.json", world.as_file(world.hall()))}
+        )
         content_type = f"multipart/form-data; boundary={boundary}"
-        return api(people.author).generic("POST", "/api/v1/fabrics/", body, content_type, HTTP_IDEMPOTENCY_KEY="k")
+        return api(people.author).generic(
+            "POST", "/api/v1/fabrics/", body, content_type, HTTP_IDEMPOTENCY_KEY="k"
+        )
 
-    assert [upload(boundary).status_code for boundary in ("first-boundary", "other-boundary")] == [201, 201]
+    assert [upload(boundary).status_code for boundary in ("first-boundary", "other-boundary")] == [
+        201,
+        201,
+    ]
 
 
 @pytest.mark.parametrize("key", ['""', "k" * 256])

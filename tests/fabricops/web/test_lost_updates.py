@@ -2,7 +2,7 @@
 
 from drills.changes.models import Change
 from fabricops.audit.models import Event
-from fabricops.web.turns import exclusively
+from fabricops.web.idempotency import exclusively
 from tests import world
 
 URL = "/api/v1/changes/by-ticket/CHG0030001/"
@@ -10,11 +10,17 @@ URL = "/api/v1/changes/by-ticket/CHG0030001/"
 
 def test_an_edit_from_a_stale_reading_is_refused(people, fabric, api):
     client, change = api(people.admin), world.draft(people, fabric)
-    for url, field in ((f"/api/v1/changes/{change.pk}/", "title"), (f"/api/v1/users/{people.viewer.pk}/", "username")):
+    for url, field in (
+        (f"/api/v1/changes/{change.pk}/", "title"),
+        (f"/api/v1/users/{people.viewer.pk}/", "username"),
+    ):
         read = {"If-Match": client.get(url)["ETag"]}
         saved = client.patch(url, {field: "first"}, headers=read)
         assert client.patch(url, {field: "second"}, headers=read).status_code == 412
-        assert client.patch(url, {field: "third"}, headers={"If-Match": saved["ETag"]}).json()[field] == "third"
+        assert (
+            client.patch(url, {field: "third"}, headers={"If-Match": saved["ETag"]}).json()[field]
+            == "third"
+        )
 
 
 def test_a_stale_version_is_refused_even_for_the_ticket_alone(people, fabric, api):
@@ -30,7 +36,11 @@ def test_an_upsert_creates_then_updates(people, fabric, api):
     updated = client.put(URL, {"title": "Second"})
     assert (created.status_code, updated.status_code, Change.objects.count()) == (201, 200, 1)
     found = client.get(URL).json()
-    assert (found["title"], found["targets"], found["external_id"]) == ("Second", ["spine4"], "CHG0030001")
+    assert (found["title"], found["targets"], found["external_id"]) == (
+        "Second",
+        ["spine4"],
+        "CHG0030001",
+    )
 
 
 def test_a_repeated_upsert_changes_nothing_even_once_it_runs(people, fabric, api):

@@ -18,4 +18,6 @@ def test_the_docs_page_loads_nothing_from_elsewhere(people, page):
 
 
 def test_any_user_is_served_the_schema(people, api):
-    assert b"/api/v1/changes/by-ticket/{ticket}/" in api(people.viewer).get("/api/v1/schema/").content
+    assert (
+        b"/api/v1/changes/by-ticket/{ticket}/" in api(people.viewer).get("/api/v1/schema/").content
+    )

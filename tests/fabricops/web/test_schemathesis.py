@@ -26,7 +26,9 @@ CHECKS = [
     checks.response_schema_conformance,
 ]
 # Writes that store or call an address. Their own tests give them one on loopback.
-NAMES_A_HOST = re.compile(r"/(sources|webhooks|channels|connections|connectors|[\w-]*netbox)/(\{id\}/)?$")
+NAMES_A_HOST = re.compile(
+    r"/(sources|webhooks|channels|connections|connectors|\w+-sources)/(\{id\}/)?$"
+)
 
 
 def test_every_operation(people, populated, sealed_off, request):
@@ -38,7 +40,11 @@ def test_every_operation(people, populated, sealed_off, request):
         json.loads(json.dumps(SchemaGenerator().get_schema(public=True), default=str))
     )
     schema.app = get_wsgi_application()
-    headers, failures, tried = {"Authorization": f"Bearer {issue_token(people.admin, 'fuzz')[1]}"}, {}, set()
+    headers, failures, tried = (
+        {"Authorization": f"Bearer {issue_token(people.admin, 'fuzz')[1]}"},
+        {},
+        set(),
+    )
     for operation in (each.ok() for each in schema.get_all_operations()):
         if operation.method == "get" or not NAMES_A_HOST.search(operation.path):
             exercise(operation, headers, failures, tried)
@@ -68,7 +74,9 @@ def exercise(operation, headers, failures, tried):
             except (FailureGroup, Exception) as error:
                 causes = [str(each)[:700] for each in getattr(error, "exceptions", [repr(error)])]
                 sent = (case.path_parameters, case.query, case.body)
-                failures.setdefault(operation.label, f"{operation.label} {str(sent)[:500]}: {' '.join(causes)}")
+                failures.setdefault(
+                    operation.label, f"{operation.label} {str(sent)[:500]}: {' '.join(causes)}"
+                )
             transaction.set_rollback(True)
 
     send()

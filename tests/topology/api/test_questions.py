@@ -17,13 +17,18 @@ def test_shares_are_of_the_design_and_of_the_fabric_as_it_is(fabric, client, ask
     fault = client.post("/api/v1/faults/", {"fabric": fabric.pk, "name": "ups:a"}).json()
     answer = ask("whatif/?fail=spine8")
     assert (answer["impact"]["bisection_share"], answer["shares_of_now"]["bisection"]) == (0.5, 0.8)
-    assert (answer["explanation"]["cut"]["gbps"], answer["explanation"]["disjoint_paths"]) == (3200, 4)
-    assert ask("whatif/")["shares_of_now"] == {"bisection": 1, "alltoall": 1}
+    assert (answer["explanation"]["cut"]["gbps"], answer["explanation"]["disjoint_paths"]) == (
+        3200,
+        4,
+    )
+    assert ask("whatif/")["shares_of_now"] == {"bisection": 1, "alltoall": 1, "storage": None}
     client.delete(f"/api/v1/faults/{fault['id']}/")
     assert ask("whatif/")["impact"]["verdict"] == "healthy"
 
 
-@pytest.mark.parametrize(("outage", "status"), [("", "killed"), ("&outage_s=29", "slowed"), ("&outage_s=31", "killed")])
+@pytest.mark.parametrize(
+    ("outage", "status"), [("", "killed"), ("&outage_s=29", "slowed"), ("&outage_s=31", "killed")]
+)
 def test_a_job_outlives_an_outage_under_its_timeout(fabric, client, ask, outage, status):
     client.post("/api/v1/jobs/", {"fabric": fabric.pk, **JOB, "gpus": 100})
     [job] = ask(f"whatif/?fail=link:gpu01:1{outage}")["jobs"]
@@ -36,7 +41,9 @@ def test_a_slow_link_must_be_slower_than_its_design(fabric, client, gbps):
     assert client.post("/api/v1/faults/", fault).status_code == 400
 
 
-@pytest.mark.parametrize("wrong", [{"hosts": "gpu99"}, {"communication_share": "nan"}, {"step_time_s": "nan"}])
+@pytest.mark.parametrize(
+    "wrong", [{"hosts": "gpu99"}, {"communication_share": "nan"}, {"step_time_s": "nan"}]
+)
 def test_a_job_that_the_model_cannot_take_is_refused(fabric, client, wrong):
     assert client.post("/api/v1/jobs/", {"fabric": fabric.pk, **JOB, **wrong}).status_code == 400
     assert not fabric.jobs.exists()
@@ -57,7 +64,11 @@ def test_a_wrong_question_is_refused(ask, question):
 
 
 def test_domains_come_worst_first_and_can_be_filtered(ask):
-    assert [each["domain"] for each in ask("domains/?kind=ups")["results"]] == ["ups:a", "ups:b", "ups:c"]
+    assert [each["domain"] for each in ask("domains/?kind=ups")["results"]] == [
+        "ups:a",
+        "ups:b",
+        "ups:c",
+    ]
 
 
 def test_placement_counts_the_present_faults(fabric, client, ask):
@@ -68,7 +79,9 @@ def test_placement_counts_the_present_faults(fabric, client, ask):
 
 def test_designs_are_compared_and_saved(client):
     shape = {"kind": "leaf-spine", "nodes": 24, "radix": 12, "gpus_per_node": 1}
-    designs = client.get("/api/v1/designer/compare/", shape | {"oversubscription": ["1:1", "2:1"]}).json()["designs"]
+    designs = client.get(
+        "/api/v1/designer/compare/", shape | {"oversubscription": ["1:1", "2:1"]}
+    ).json()["designs"]
     assert [design["cables"] for design in designs] == [48, 36]
     saved = client.post("/api/v1/designer/generate/", shape | {"oversubscription": "2:1"})
     assert (saved.status_code, saved.json()["counts"]["links"]) == (201, 36)

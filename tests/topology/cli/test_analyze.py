@@ -15,7 +15,9 @@ def test_json_has_every_domain_worst_first(tmp_path):
 def test_the_table_shows_the_worst_unless_all_are_asked_for(tmp_path):
     def rows(*options):
         return [
-            line for line in run(tmp_path, "analyze", *options).stdout.splitlines() if line.startswith(("dev", "link"))
+            line
+            for line in run(tmp_path, "analyze", *options).stdout.splitlines()
+            if line.startswith(("dev", "link"))
         ]
 
     assert len(rows()) == 20

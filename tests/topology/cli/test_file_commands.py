@@ -12,7 +12,10 @@ from tests.topology.core.formats.samples import PLAN
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lab = rail_lab()
-    files = {"design.txt": lab.ibnetdiscover(), "plane2.txt": rail_lab(first_guid=0xBB0000000000).ibnetdiscover()}
+    files = {
+        "design.txt": lab.ibnetdiscover(),
+        "plane2.txt": rail_lab(first_guid=0xBB0000000000).ibnetdiscover(),
+    }
     lab.unplug(lab["leaf1-1"], 5)
     files |= {"today.txt": lab.iblinkinfo(), "racks.csv": "Name,Rack\nspine1,r1\nspine9,r2\n"}
     files["part.txt"] = "ibwarn: Connection timed out\n" + files["design.txt"]
@@ -47,14 +50,26 @@ def test_an_overlay_is_strict_unless_lenient(run):
     assert devices[-2]["needs"] == {"rack": "r1"}
 
 
+def test_rows_for_other_devices_can_be_skipped(run):
+    assert "--skip-unknown" in run("inspect design.txt --overlay racks.csv").stderr
+    assert (
+        "does not have: spine9"
+        in run("inspect design.txt --overlay racks.csv --skip-unknown").output
+    )
+
+
 def test_columns_are_mapped_on_the_command_line(run):
     assert "--column FIELD=HEADING" in run("inspect plan.csv").stderr
     assert json.loads(run("inspect plan.csv --column a=Von --json").stdout)["links"] == 4
 
 
 def test_diff_gives_the_present_faults(run):
-    assert json.loads(run("diff design.txt today.txt --json").stdout)["failed"] == ["link:leaf1-1:5"]
-    assert [run(f"diff design.txt {name} --strict").exit_code for name in ("design.txt", "today.txt")] == [0, 3]
+    assert json.loads(run("diff design.txt today.txt --json").stdout)["failed"] == [
+        "link:leaf1-1:5"
+    ]
+    assert [
+        run(f"diff design.txt {name} --strict").exit_code for name in ("design.txt", "today.txt")
+    ] == [0, 3]
 
 
 def test_lint_fails_only_when_strict(run):

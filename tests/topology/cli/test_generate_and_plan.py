@@ -40,7 +40,9 @@ def test_a_refused_leaf_points_to_the_flag(hall):
 def test_designs_are_compared_side_by_side():
     arguments = "generate", "leaf-spine", "--nodes", "20", "--compare", "2:1"
     assert run(*arguments).stdout.splitlines()[0].split() == ["Oversubscription", "1:1", "2:1"]
-    assert [design["leaves"] for design in json.loads(run(*arguments, "--json").stdout)["designs"]] == [5, 4]
+    assert [
+        design["leaves"] for design in json.loads(run(*arguments, "--json").stdout)["designs"]
+    ] == [5, 4]
 
 
 def test_an_impossible_design_is_refused():

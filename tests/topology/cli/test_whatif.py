@@ -16,17 +16,25 @@ def run(tmp_path, command, *options, cables=None):
 
 def test_json_has_the_figures_and_their_explanation(tmp_path):
     answer = json.loads(run(tmp_path, "whatif", "--fail", "device:s0", "--json").stdout)
-    assert (answer["verdict"], answer["bisection_gbps"]) == ("drain-jobs", {"low": 200, "high": 200})
+    assert (answer["verdict"], answer["bisection_gbps"]) == (
+        "drain-jobs",
+        {"low": 200, "high": 200},
+    )
     assert answer["explanation"]["cut"]["gbps"] == 200
 
 
 def test_the_floor_moves_the_verdict(tmp_path):
-    assert "Verdict: degraded" in run(tmp_path, "whatif", "--fail", "device:s0", "--floor", "50%").stdout
+    assert (
+        "Verdict: degraded"
+        in run(tmp_path, "whatif", "--fail", "device:s0", "--floor", "50%").stdout
+    )
 
 
 def test_the_table_names_the_slow_link(tmp_path):
     lines = run(tmp_path, "whatif", "--slow", "link:s0:1=10").stdout.splitlines()
-    assert [line.split()[-1] for line in lines if line.startswith("ECMP is limited by")] == ["link:l0:3"]
+    assert [line.split()[-1] for line in lines if line.startswith("ECMP is limited by")] == [
+        "link:l0:3"
+    ]
 
 
 def test_an_unroutable_fabric_points_to_detours(tmp_path):

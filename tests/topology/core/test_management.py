@@ -9,15 +9,31 @@ from topology.core.management import service_risks, surviving_instances
 
 def with_managers(engine, *switches):
     """One manager on each switch; None stands for one on another network."""
-    devices = tuple(Device(f"sm{n}", "management", {"rack": ("mgmt",)}) for n in range(len(switches)))
-    links = tuple(Link(switch, f"m{n}", f"sm{n}", "1", 100) for n, switch in enumerate(switches) if switch)
-    service = Service("subnet-manager", tuple(Instance(f"sm{n}", priority=n) for n in range(len(switches))))
+    devices = tuple(
+        Device(f"sm{n}", "management", {"rack": ("mgmt",)}) for n in range(len(switches))
+    )
+    links = tuple(
+        Link(switch, f"m{n}", f"sm{n}", "1", 100) for n, switch in enumerate(switches) if switch
+    )
+    service = Service(
+        "subnet-manager", tuple(Instance(f"sm{n}", priority=n) for n in range(len(switches)))
+    )
     fabric = engine.fabric
-    return Engine(replace(fabric, devices=fabric.devices + devices, links=fabric.links + links, services=(service,)))
+    return Engine(
+        replace(
+            fabric,
+            devices=fabric.devices + devices,
+            links=fabric.links + links,
+            services=(service,),
+        )
+    )
 
 
 def left(engine, *names):
-    return [instance.device for instance in surviving_instances(engine, failing(*names))["subnet-manager"]]
+    return [
+        instance.device
+        for instance in surviving_instances(engine, failing(*names))["subnet-manager"]
+    ]
 
 
 def test_instances_come_highest_priority_first_and_fall_with_their_switch():
@@ -28,8 +44,14 @@ def test_instances_come_highest_priority_first_and_fall_with_their_switch():
 
 
 def test_hosts_do_not_forward_for_a_manager():
-    engine = with_managers(designed("rail-optimised", 12, radix=8, gpus_per_node=2), "su1-leaf1", "su2-leaf1")
-    uplinks = [link.failure_name for link in engine.fabric.links if link.a == "su1-leaf1" and "spine" in link.b]
+    engine = with_managers(
+        designed("rail-optimised", 12, radix=8, gpus_per_node=2), "su1-leaf1", "su2-leaf1"
+    )
+    uplinks = [
+        link.failure_name
+        for link in engine.fabric.links
+        if link.a == "su1-leaf1" and "spine" in link.b
+    ]
     assert not engine.affected_hosts(failing(*uplinks)).lost
     assert left(engine, *uplinks) == ["sm1"]
 

@@ -25,7 +25,11 @@ def test_a_small_budget_still_finds_both_feeds():
     engine = clos(needs={f"device:spine{n}": {"power": "a b"} for n in (1, 2, 3, 4)})
     (pair, *_) = worst_pairs(engine, dict(engine.sweep()), budget=3).hidden
     assert set(pair.failures) == {"power:a", "power:b"}
-    assert [impact.verdict for impact in (*pair.alone, pair.impact)] == ["healthy", "healthy", "outage"]
+    assert [impact.verdict for impact in (*pair.alone, pair.impact)] == [
+        "healthy",
+        "healthy",
+        "outage",
+    ]
 
 
 def test_the_search_stops_when_its_time_is_up():

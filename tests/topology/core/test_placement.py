@@ -16,12 +16,18 @@ def test_a_job_under_one_leaf_is_proven_safe_from_spines():
 
 def test_a_job_that_needs_every_uplink_is_slowed():
     (rule,) = placement_rules(clos(), 16, pattern="ring")
-    assert (rule.level, rule.groups[0].keeps, rule.groups[0].bandwidth_share) == ("fabric", False, 0.75)
+    assert (rule.level, rule.groups[0].keeps, rule.groups[0].bandwidth_share) == (
+        "fabric",
+        False,
+        0.75,
+    )
     assert placement_rules(clos(), 16, pattern="ring", keep=0.75)[0].groups[0].keeps
 
 
 def test_a_job_inside_a_pod_does_not_need_the_cores():
-    pod, fabric = placement_rules(designed("fat-tree", 16, radix=4, gpus_per_node=1), 4, against="core")
+    pod, fabric = placement_rules(
+        designed("fat-tree", 16, radix=4, gpus_per_node=1), 4, against="core"
+    )
     assert [group.keeps for group in pod.groups] == [True] * 4
     assert (pod.level, fabric.level) == ("pod", "fabric")
 
@@ -32,7 +38,9 @@ def test_the_victims_of_a_named_failure_are_left_out():
 
 
 def test_nowhere_is_safe_from_any_leaf():
-    assert all(rule.text.endswith("can be killed.") for rule in placement_rules(clos(), 4, against="leaf"))
+    assert all(
+        rule.text.endswith("can be killed.") for rule in placement_rules(clos(), 4, against="leaf")
+    )
 
 
 def test_a_missing_rate_is_not_a_keep():

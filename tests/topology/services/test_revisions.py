@@ -3,9 +3,9 @@ import pytest
 from fabricops.common.errors import ConflictError, ForbiddenError, InputError
 from tests import world
 from tests.topology.core.formats.captures import rail_lab
-from tests.topology.steps import capture, hall_with, stored
+from tests.topology.steps import capture, hall_with, open_faults, stored
 from topology.models import Fabric
-from topology.services import revisions
+from topology.services import overlays, revisions
 from topology.services.engines import engine_of
 
 RACKS = "devices: [{name: 'spine*', needs: {rack: net}}]"
@@ -22,7 +22,10 @@ def test_revisions_and_captures_never_change(fabric, people, api):
             record.save()
     client, url = api(people.admin), f"/api/v1/revisions/{first.pk}/"
     before = client.get(f"{url}document/").content
-    assert [client.patch(url, {"number": 9}).status_code, client.delete(url).status_code] == [405, 405]
+    assert [client.patch(url, {"number": 9}).status_code, client.delete(url).status_code] == [
+        405,
+        405,
+    ]
     world.add_overlay(people.author, fabric, RACKS)
     assert (fabric.revision.number, client.get(f"{url}document/").content) == (2, before)
 
@@ -32,9 +35,9 @@ def test_overlays_carry_over_to_the_next_capture_until_removed(fabric, people):
     world.add_overlay(people.author, fabric, "devices: [{name: spine8, needs: {firmware: 3.10}}]")
     fabric = capture(people.author, hall_with({"leaf1:up1": None}), fabric)
     assert needs(fabric.revision, "spine8").keys() == {"power", "rack", "firmware"}
-    revision = revisions.remove_overlay(people.author, fabric.overlays.first())
+    revision = overlays.remove_overlay(people.author, fabric.overlays.first())
     assert needs(revision, "spine8").keys() == {"power", "firmware"}
-    assert (revision.number, revision.counts["links"], fabric.overlays.count()) == (5, 63, 1)
+    assert (revision.number, revision.counts["links"], fabric.overlays.count()) == (5, 64, 1)
 
 
 def test_an_overlay_does_not_make_the_topology_younger(fabric, people, time):
@@ -53,9 +56,12 @@ def test_an_overlay_with_a_misspelt_name_stores_nothing(fabric, people):
 
 def test_an_overlay_does_not_hide_a_link_that_was_seen_to_be_slow(people):
     fabric = capture(people.author, rail_lab().ibnetdiscover())
-    revision = world.add_overlay(people.author, fabric, "links: [{a: 'leaf*', b: 'spine*', gbps: 400}]")
-    assert {link.gbps for link in engine_of(revision).fabric.links} == {200}
-    assert "was kept for 8 links" in revision.warnings[-1]
+    revision = world.add_overlay(
+        people.author, fabric, "links: [{a: 'leaf*', b: 'spine*', gbps: 400}]"
+    )
+    assert {link.gbps for link in engine_of(fabric.newest).fabric.links} == {200}
+    assert "was kept for 8 links" in fabric.newest.warnings[-1]
+    assert (revision, len(open_faults(fabric))) == (fabric.revision, 8)
 
 
 def test_a_revision_is_not_built_on_one_that_was_replaced_meanwhile(fabric, people):
@@ -69,8 +75,10 @@ def test_a_viewer_changes_nothing(fabric, people):
     for attempt in (
         lambda: capture(people.viewer, world.hall(), fabric),
         lambda: world.add_overlay(people.viewer, fabric, RACKS),
-        lambda: revisions.remove_overlay(people.viewer, fabric.overlays.get()),
-        lambda: revisions.set_design(people.viewer, fabric, fabric.revision),
+        lambda: overlays.remove_overlay(people.viewer, fabric.overlays.get()),
+        lambda: revisions.restart_design(people.viewer, fabric, fabric.revision),
+        lambda: revisions.withdraw_capture(people.viewer, fabric.revision),
+        lambda: revisions.retire(people.viewer, fabric, ["spine1"], "Gone."),
     ):
         with pytest.raises(ForbiddenError):
             attempt()

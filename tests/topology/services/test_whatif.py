@@ -23,3 +23,11 @@ def test_an_old_topology_is_a_warning(fabric, time):
     assert warning not in what_if(fabric, []).warnings
     time.advance(31 * 24 * 3600)
     assert warning in what_if(fabric, []).warnings
+
+
+def test_a_host_that_is_down_is_told_apart_from_what_a_spine_adds(people, fabric, page):
+    report_fault(people.author, fabric, "device:gpu01")
+    assert what_if(fabric, []).impact.verdict == "outage"
+    assert what_if(fabric, ["spine1"]).impact.verdict == "degraded"
+    text = page(people.author).get(f"/fabrics/{fabric.pk}/whatif/?fail=spine1").text
+    assert ("is cut off" in text, "Lost already" in text) == (False, True)

@@ -23,23 +23,36 @@ def test_in_pages_and_the_api(fabric, people, page, api, content, cause):
     for url in ("/fabrics/import/", f"/fabrics/{fabric.pk}/import/"):
         reply = browser.post(url, {"file": upload(content)})
         [message] = reply.context["form"].non_field_errors()
-        assert (reply.status_code, message.startswith("capture.txt"), cause in message) == (400, True, True)
+        assert (reply.status_code, message.startswith("capture.txt"), cause in message) == (
+            400,
+            True,
+            True,
+        )
     for route in ("", "preview/", f"{fabric.pk}/revisions/", f"{fabric.pk}/revisions/preview/"):
-        reply = client.post(f"/api/v1/fabrics/{route}", {"file": upload(content)}, format="multipart")
+        reply = client.post(
+            f"/api/v1/fabrics/{route}", {"file": upload(content)}, format="multipart"
+        )
         assert (reply.status_code, reply.json()["detail"]) == (400, message)
     assert (stored(), Upload.objects.count()) == (before, 0)
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [("", "empty"), ("devices: [{name: spine1,", "line"), ("a: 1", "not an overlay")]
+    ("content", "cause"),
+    [("", "empty"), ("devices: [{name: spine1,", "line"), ("a: 1", "nothing to add")],
 )
 def test_as_an_overlay(fabric, people, page, api, content, cause):
     before = stored()
     for reply in (
-        page(people.author).post(f"/fabrics/{fabric.pk}/overlay/", {"file": upload(content, "racks.yaml")}),
+        page(people.author).post(
+            f"/fabrics/{fabric.pk}/overlay/", {"file": upload(content, "racks.yaml")}
+        ),
         api(people.author).post(
             f"/api/v1/fabrics/{fabric.pk}/overlays/", {"content": content, "filename": "racks.yaml"}
         ),
     ):
-        assert (reply.status_code, cause in reply.text, "racks.yaml" in reply.text) == (400, True, True)
+        assert (reply.status_code, cause in reply.text, "racks.yaml" in reply.text) == (
+            400,
+            True,
+            True,
+        )
     assert stored() == before

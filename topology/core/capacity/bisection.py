@@ -1,15 +1,16 @@
 """The bracket on bisection: cheap bounds first, and dearer ones only while it is still wide."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from topology.core.capacity import cuts
-from topology.core.capacity.cuts import Cut
+from topology.core.capacity.cuts import BisectionCut
 from topology.core.capacity.effort import SMALL_EDGES, Effort
 from topology.core.capacity.halving import branched_halves, spectral_halves
-from topology.core.capacity.hubs import hub_flow
+from topology.core.capacity.hubs import HubFlow, hub_flow
 from topology.core.capacity.network import Network
 from topology.core.capacity.trees import tree_bound
 from topology.core.capacity.wiring import Floats
@@ -26,7 +27,7 @@ class Bound(NamedTuple):
 
 class Bisection(NamedTuple):
     low: Bound
-    cut: Cut
+    cut: BisectionCut
 
 
 class Hint(NamedTuple):
@@ -39,7 +40,12 @@ class Hint(NamedTuple):
 def bisect(network: Network, known: list[Bound], hint: Hint | None, effort: Effort) -> Bisection:
     """`known` are lower bounds proven elsewhere."""
     search = _Search(network, effort)
-    search.run(search.first_attempts(known, hint), EXACT if hint and hint.was_exact else search.width)
+    width = EXACT if hint and hint.was_exact else search.width
+    settled = cuts.settle(network, hint.far) if hint else None
+    if settled and known and width == NARROW:
+        # After a small failure, what was known before is often enough.
+        search.run(iter([max(known), settled]), width)
+    search.run(search.first_attempts(known, settled), width)
     search.run(search.further_attempts(), search.width)
     return Bisection(search.low, search.cut)
 
@@ -48,39 +54,51 @@ class _Search:
     def __init__(self, network: Network, effort: Effort) -> None:
         self.network, self.effort = network, effort
         self.width = EXACT if len(network.a) <= effort.edges_to_close else NARROW
-        self.step_gbps, self.flow = _step_gbps(network), hub_flow(network)
-        self.low, self.cut = Bound(0.0, "trivial"), cuts.place_hosts(network, np.zeros(len(network.size)))
+        self.step_gbps = _step_gbps(network)
+        self.low, self.cut = (
+            Bound(0.0, "trivial"),
+            cuts.place_hosts(network, np.zeros(len(network.size))),
+        )
+
+    @cached_property
+    def flow(self) -> HubFlow | None:
+        return hub_flow(self.network)
 
     def is_within(self, share: float) -> bool:
         return self.cut.gbps <= self.low.gbps * (1 + share)
 
-    def keep(self, found: Cut | Bound) -> None:
-        if isinstance(found, Cut):
+    def keep(self, found: BisectionCut | Bound) -> None:
+        if isinstance(found, BisectionCut):
             self.cut = found if found.gbps < self.cut.gbps else self.cut
             return
         step = self.step_gbps
         gbps = float(np.ceil(found.gbps / step * (1 - 1e-9) - 1e-6)) * step if step else found.gbps
         self.low = Bound(gbps, found.proof) if gbps > self.low.gbps else self.low
 
-    def run(self, attempts: Iterator[Cut | Bound], width: float) -> None:
+    def run(self, attempts: Iterator[BisectionCut | Bound], width: float) -> None:
         while not self.is_within(width) and (found := next(attempts, None)):
             self.keep(found)
 
-    def first_attempts(self, known: list[Bound], hint: Hint | None) -> Iterator[Cut | Bound]:
+    def first_attempts(
+        self, known: list[Bound], settled: BisectionCut | None
+    ) -> Iterator[BisectionCut | Bound]:
         network = self.network
-        yield max([Bound(self.flow.gbps if self.flow else 0.0, "hubs"), *known], key=lambda bound: bound.gbps)
-        if hint:
-            yield (settled := cuts.settle(network, hint.far))
+        yield max(
+            [Bound(self.flow.gbps if self.flow else 0.0, "hubs"), *known],
+            key=lambda bound: bound.gbps,
+        )
+        if settled:
+            yield settled
         if self.flow:
             yield Bound(spectral_halves(network.size[network.hosts], self.flow.held), "hubs")
-        joins_hosts = (network.tier[network.a] + network.tier[network.b] == 0).any()
+        joins_hosts = (np.maximum(*network.end_tiers) == 0).any()
         if (network.tier > 0).sum() <= self.effort.switches_to_enumerate and not joins_hosts:
             yield (best := cuts.enumerate_switches(network))
             yield Bound(best.gbps, "enumeration")
-        if hint:
+        if settled:
             yield cuts.descend(network, settled.far)
 
-    def further_attempts(self) -> Iterator[Cut | Bound]:
+    def further_attempts(self) -> Iterator[BisectionCut | Bound]:
         network, effort, flow = self.network, self.effort, self.flow
         yield from cuts.search(network, min(effort.halves, effort.search_edges // len(network.a)))
         if flow and (levelled := hub_flow(network, flow)):
@@ -88,15 +106,22 @@ class _Search:
             yield Bound(max(levelled.gbps, spectral_halves(sizes, levelled.held)), "hubs")
             if len(sizes) <= MAX_CLASSES_TO_BRANCH:
                 held = levelled.held if levelled.gbps > flow.gbps else flow.held
-                yield Bound(branched_halves(sizes, held, self.cut.gbps / (1 + self.width), effort.branches), "hubs")
+                yield Bound(
+                    branched_halves(sizes, held, self.cut.gbps / (1 + self.width), effort.branches),
+                    "hubs",
+                )
         yield from self._dear_attempts()
 
-    def _dear_attempts(self) -> Iterator[Cut | Bound]:
+    def _dear_attempts(self) -> Iterator[BisectionCut | Bound]:
         network, effort, edges = self.network, self.effort, len(self.network.a)
         tree_edges = edges * (network.tier == network.tier.max()).sum()
-        if tree_edges <= effort.tree_edges and (edges <= SMALL_EDGES or not self.is_within(5 * NARROW)):
+        if tree_edges <= effort.tree_edges and (
+            edges <= SMALL_EDGES or not self.is_within(5 * NARROW)
+        ):
             yield Bound(tree_bound(network), "trees")
-        if edges <= effort.edges_for_program and (edges <= effort.edges_to_solve or not self.is_within(NARROW)):
+        if edges <= effort.edges_for_program and (
+            edges <= effort.edges_to_solve or not self.is_within(NARROW)
+        ):
             # Imported late: few runs need the solver, and it takes longer to load than most of them do.
             from topology.core.capacity.programs import solve_bisection
 
@@ -126,11 +151,17 @@ def capacity_removed_gbps(before: Network, after: Network) -> float | None:
     if (is_kept & ~was_kept).any() or not (before.is_rated and after.is_rated):
         return None
     gone = was_kept & ~is_kept
-    links = np.flatnonzero(gone[wiring.a] | gone[wiring.b]) if gone.any() else after.state.changed
-    links = np.union1d(links, after.state.changed)
-    links = links[before.state.link_up[links] & was_kept[wiring.a[links]] & was_kept[wiring.b[links]]]
+    links = after.state.changed
+    # A device that is down has all its cables among those already. One that is cut off has not.
+    if (gone & after.state.device_up).any():
+        links = np.union1d(links, np.flatnonzero(gone[wiring.a] | gone[wiring.b]))
+    links = links[
+        before.state.link_up[links] & was_kept[wiring.a[links]] & was_kept[wiring.b[links]]
+    ]
     a, b = wiring.a[links], wiring.b[links]
-    left = np.where(after.state.link_up[links] & is_kept[a] & is_kept[b], after.state.gbps[links], 0)
+    left = np.where(
+        after.state.link_up[links] & is_kept[a] & is_kept[b], after.state.gbps[links], 0
+    )
     at_lost_switch = gone & (wiring.tier > 0)
     removed = np.maximum(before.state.gbps[links] - left, 0)
     return float((removed * np.where(at_lost_switch[a] | at_lost_switch[b], 0.5, 1)).sum())

@@ -10,39 +10,42 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from topology.core.capacity.halving import least_sums
+from topology.core.capacity.halving import first_hosts, least_sums
 from topology.core.capacity.hubs import delivered_gbps
 from topology.core.capacity.network import Network
 from topology.core.capacity.wiring import Floats, Ints, Mask
 
 
-class Cut(NamedTuple):
+class BisectionCut(NamedTuple):
     gbps: float
     far: Floats
 
 
-def measure(network: Network, far: Floats) -> Cut:
-    return Cut(float((network.gbps * np.abs(far[network.a] - far[network.b])).sum()), far)
+def measure(network: Network, far: Floats) -> BisectionCut:
+    return BisectionCut(float((network.gbps * np.abs(far[network.a] - far[network.b])).sum()), far)
 
 
 def take_hosts(network: Network, far: Floats, order: Ints, count: int) -> Floats:
     """Put the first `count` hosts on the far side, and the others on the near side."""
     sizes = network.size[order]
     far = far.copy()
-    far[order] = np.clip(count - np.cumsum(sizes) + sizes, 0, sizes) / sizes
+    far[order] = first_hosts(sizes, count) / sizes
     return far
 
 
-def place_hosts(network: Network, far: Floats) -> Cut:
+def place_hosts(network: Network, far: Floats) -> BisectionCut:
     """The best halves for these sides of the switches."""
     hosts = network.hosts
     cost_of_far = (network.adjacency @ (1 - 2 * far))[hosts] / network.size[hosts]
     order = hosts[np.lexsort((-far[hosts], cost_of_far))]
     counts = _half_counts(network)
-    return min((measure(network, take_hosts(network, far, order, count)) for count in counts), key=lambda cut: cut.gbps)
+    return min(
+        (measure(network, take_hosts(network, far, order, count)) for count in counts),
+        key=lambda cut: cut.gbps,
+    )
 
 
-def place_switches(network: Network, far: Floats) -> Cut:
+def place_switches(network: Network, far: Floats) -> BisectionCut:
     """The best sides of the switches for these halves: a minimum cut."""
     nodes = len(network.size)
     is_switch = network.tier > 0
@@ -56,13 +59,14 @@ def place_switches(network: Network, far: Floats) -> Cut:
     # The solver takes 32-bit integers. Rounding can only cost it the best cut: the value is measured afresh.
     units = np.rint(gbps * (2**29 / network.gbps.sum())).astype(np.int32)
     graph = sparse.csr_array((units, (tails, heads)), shape=(nodes + 2, nodes + 2))
-    spare = (graph - maximum_flow(graph, source, sink).flow) > 0
+    spare = graph - maximum_flow(graph, source, sink).flow
+    spare.eliminate_zeros()
     reached = np.zeros(nodes + 2)
     reached[breadth_first_order(spare, source, return_predecessors=False)] = 1
     return measure(network, np.where(is_switch, reached[:nodes], far))
 
 
-def descend(network: Network, far: Floats) -> Cut:
+def descend(network: Network, far: Floats) -> BisectionCut:
     """From these halves, place switches and hosts in turn while the cut shrinks."""
     cut = place_switches(network, far)
     while (moved := place_hosts(network, cut.far)).gbps < cut.gbps * (1 - 1e-9):
@@ -70,7 +74,7 @@ def descend(network: Network, far: Floats) -> Cut:
     return cut
 
 
-def settle(network: Network, far: Floats) -> Cut:
+def settle(network: Network, far: Floats) -> BisectionCut:
     """Mend a cut of a similar network: halve the hosts, then move each switch to the side that pulls it more."""
     far = place_hosts(network, np.where(network.tier > 0, np.rint(far), far)).far
     for tier in (1, 2, 3, 2, 1):
@@ -79,14 +83,18 @@ def settle(network: Network, far: Floats) -> Cut:
     return place_hosts(network, far)
 
 
-def enumerate_switches(network: Network) -> Cut:
+def enumerate_switches(network: Network) -> BisectionCut:
     """The least cut, by trying every side for every switch. No cable may join two hosts."""
     switches, hosts = np.flatnonzero(network.tier > 0), network.hosts
     # A cut and its mirror image are the same, so the last switch stays on the near side.
-    sides = (np.arange(2 ** (len(switches) - 1))[:, None] >> np.arange(len(switches)) & 1).astype(np.float64)
+    sides = (np.arange(2 ** (len(switches) - 1))[:, None] >> np.arange(len(switches)) & 1).astype(
+        np.float64
+    )
     from_switches = network.adjacency.toarray()[switches]
     to_near_hosts = sides @ from_switches[:, hosts]
-    all_near = ((sides @ from_switches[:, switches]) * (1 - sides)).sum(axis=1) + to_near_hosts.sum(axis=1)
+    all_near = ((sides @ from_switches[:, switches]) * (1 - sides)).sum(axis=1) + to_near_hosts.sum(
+        axis=1
+    )
     sizes = network.size[hosts]
     cost_of_far = (network.node_gbps[hosts] - 2 * to_near_hosts) / sizes
     moving = [least_sums(cost_of_far, sizes, count) for count in _half_counts(network)]
@@ -95,23 +103,37 @@ def enumerate_switches(network: Network) -> Cut:
     return place_hosts(network, far)
 
 
-def search(network: Network, shuffles: int) -> Iterator[Cut]:
+def search(network: Network, shuffles: int) -> Iterator[BisectionCut]:
     """Halve the hosts by whole pods and units: the worst connected first, then with some changing places."""
     hosts, nothing = network.hosts, np.zeros(len(network.size))
     units, pods = (group_of[hosts] for group_of in network.groups)
     ports = network.node_gbps[hosts] / network.size[hosts]
 
-    def cut_by(unit_rank: Floats, pod_rank: Floats) -> Cut:
-        order = np.lexsort((ports, units, unit_rank[units], pods, pod_rank[pods]))
-        return descend(network, take_hosts(network, nothing, hosts[order], network.host_count // 2))
+    # With few pods, many orders give the same halves.
+    descents: dict[bytes, BisectionCut] = {}
+
+    def cut_in(order: Ints) -> BisectionCut:
+        far = take_hosts(network, nothing, hosts[order], network.host_count // 2)
+        if (halves := far.tobytes()) not in descents:
+            descents[halves] = descend(network, far)
+        return descents[halves]
+
+    def cut_by(unit_rank: Floats, pod_rank: Floats) -> BisectionCut:
+        return cut_in(np.lexsort((ports, units, unit_rank[units], pods, pod_rank[pods])))
 
     delivered = delivered_gbps(network)
-    ranks = [_per_host(network, groups, np.bincount(groups, delivered, len(nothing))) for groups in (units, pods)]
+    ranks = [
+        _per_host(network, groups, np.bincount(groups, delivered, len(nothing)))
+        for groups in (units, pods)
+    ]
     yield (best := cut_by(*ranks))
-    leaving = network.lane_gbps * (network.groups[0][network.lane_tail] != network.groups[0][network.lane_head])
-    unit_rank = _per_host(network, units, np.bincount(network.groups[0][network.lane_tail], leaving, len(nothing)))
-    order = np.lexsort((ports, units, unit_rank[units]))
-    yield descend(network, take_hosts(network, nothing, hosts[order], network.host_count // 2))
+    leaving = network.lane_gbps * (
+        network.groups[0][network.lane_tail] != network.groups[0][network.lane_head]
+    )
+    unit_rank = _per_host(
+        network, units, np.bincount(network.groups[0][network.lane_tail], leaving, len(nothing))
+    )
+    yield cut_in(np.lexsort((ports, units, unit_rank[units])))
     ranks = [rank.argsort(kind="stable").argsort().astype(np.float64) for rank in ranks]
     random = np.random.default_rng(0)
     for _ in range(shuffles):
@@ -122,7 +144,8 @@ def search(network: Network, shuffles: int) -> Iterator[Cut]:
         pair = [random.choice(groups[is_far]), random.choice(groups[~is_far])]
         tried = [rank.copy() for rank in ranks]
         tried[level][pair] = tried[level][pair[::-1]]
-        if (cut := cut_by(*tried)).gbps <= best.gbps:
+        cut = cut_by(*tried)
+        if cut.gbps <= best.gbps:
             best, ranks = cut, tried
             yield best
 

@@ -1,15 +1,14 @@
 """The exact rate when every hop splits equally over its cables on shortest legal paths."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from topology.core.capacity.network import Network, merge
-from topology.core.capacity.paths import Moves, Paths, uniform_demand
-from topology.core.capacity.wiring import Floats, Mask, State
+from topology.core.capacity.network import Network, both_ways
+from topology.core.capacity.paths import AllToAll, Paths
+from topology.core.capacity.tiers import is_tiered, tiered_load
+from topology.core.capacity.wiring import Floats
 
 
 class Ecmp(NamedTuple):
@@ -18,6 +17,8 @@ class Ecmp(NamedTuple):
     limiting_link: int | None = None
     # Two nodes with no legal path between them.
     stranded: tuple[int, int] | None = None
+    # On each lane, where there is a rate above 0.
+    load: Floats | None = None
 
     @property
     def routable(self) -> bool:
@@ -28,48 +29,37 @@ NO_TRAFFIC = Ecmp(0.0)
 
 
 def ecmp_weights(network: Network) -> Floats:
-    return np.tile(network.cables, 2)
+    return both_ways(network.cables)
 
 
 def ecmp_lane_gbps(network: Network) -> Floats:
     """Parallel cables carry equal shares, so a lane is full when its slowest cable is."""
-    return np.tile(network.cables * network.state.gbps[network.slowest], 2)
+    return both_ways(network.cables * network.state.gbps[network.slowest])
+
+
+def ecmp_of(traffic: AllToAll) -> Ecmp:
+    network = traffic.network
+    load = tiered_load(network) if is_tiered(network) else None
+    return ecmp_rate(network, traffic.batches()) if load is None else rate_under(network, load)
 
 
 def ecmp_rate(network: Network, batches: Iterable[Paths]) -> Ecmp:
     load = np.zeros(len(network.lane_tail))
     for paths in batches:
-        if stranded := paths.stranded():
+        stranded = paths.stranded()
+        if stranded:
             return Ecmp(0.0, stranded=stranded)
         load += paths.flow(ecmp_weights(network)).lane_load
+    return rate_under(network, load)
+
+
+def rate_under(network: Network, load: Floats) -> Ecmp:
     used = np.flatnonzero(load)
     if not len(used):
         return NO_TRAFFIC
     rates = ecmp_lane_gbps(network)[used] / load[used]
     if np.isnan(rates).any():
         return Ecmp(None)
-    return Ecmp(float(rates.min()), int(network.slowest[used[rates.argmin()] % len(network.a)]))
-
-
-def alltoall_rate(state: State, hosts: Mask) -> float | None:
-    """Among these hosts only."""
-    network = merge(state, dict.fromkeys(np.flatnonzero(hosts).tolist(), True))
-    if hosts.sum() < 2 or not network.surviving[hosts].all():
-        return 0.0
-    senders = np.bincount(network.node_of[hosts], minlength=len(network.size))[network.hosts]
-    return ecmp_rate(network, Moves(network).batches(uniform_demand(senders))).gbps
-
-
-def pairs_rate(state: State, pairs: Sequence[tuple[int, int]]) -> float | None:
-    """Twins load their ports alike only if they send to, and hear from, the same classes of hosts."""
-    twin_of = state.twins().tolist()
-    peers: dict[int, Counter[tuple[str, int]]] = defaultdict(Counter)
-    for source, destination in pairs:
-        peers[source]["to", twin_of[destination]] += 1
-        peers[destination]["from", twin_of[source]] += 1
-    network = merge(state, {host: frozenset(counts.items()) for host, counts in peers.items()})
-    if not pairs or not network.surviving[list(peers)].all():
-        return 0.0
-    sources, destinations = np.searchsorted(network.hosts, network.node_of[np.array(pairs).T])
-    demand = sparse.csr_array((np.ones(len(pairs)), (destinations, sources)), shape=(len(network.hosts),) * 2)
-    return ecmp_rate(network, Moves(network).batches(demand)).gbps
+    return Ecmp(
+        float(rates.min()), int(network.slowest[used[rates.argmin()] % len(network.a)]), load=load
+    )

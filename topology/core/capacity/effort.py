@@ -23,6 +23,8 @@ class Effort(NamedTuple):
     tuning_rounds: int
     tuning_steps: int
     ideal_width: float
+    # A sweep does not tune where the paths that a failure spares come this near to the ceiling.
+    spared_width: float
     tries_longer_paths: bool
     steps_for_program: int
 
@@ -39,12 +41,18 @@ QUICK = Effort(
     tuning_rounds=20,
     tuning_steps=1_000_000,
     ideal_width=2e-3,
+    spared_width=2e-3,
     tries_longer_paths=True,
     steps_for_program=2_500,
 )
-# Under ECMP the ideal rate is shown, but decides no verdict.
+# Under ECMP or static routing the ideal rate is shown, but decides no verdict.
 QUICK_FOR_ECMP = QUICK._replace(
-    tuning_rounds=10, tuning_steps=300_000, ideal_width=0.02, tries_longer_paths=False, steps_for_program=0
+    tuning_rounds=10,
+    tuning_steps=300_000,
+    ideal_width=0.02,
+    spared_width=0.04,
+    tries_longer_paths=False,
+    steps_for_program=0,
 )
 THOROUGH = QUICK._replace(
     edges_to_close=10**9,

@@ -5,11 +5,11 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import maximum_flow
 
-from topology.core.capacity.analysis import Analysis
+from topology.core.capacity.analysis import CapacityAnalysis
 from topology.core.capacity.cuts import devices_beyond
 from topology.core.capacity.ideal import Ceiling
 from topology.core.capacity.network import Network, components
-from topology.core.capacity.wiring import Floats, Mask, State
+from topology.core.capacity.wiring import Floats, Mask, WiringState
 
 PROOFS = {
     "trivial": "There are no two hosts to part.",
@@ -60,9 +60,10 @@ class Explanation(msgspec.Struct, frozen=True):
     disjoint_paths: int | None
     # Two surviving hosts that have no legal path.
     unroutable_pair: tuple[str, ...] | None = None
+    static_limiting_link: str | None = None
 
 
-def explain(analysis: Analysis) -> Explanation:
+def explain(analysis: CapacityAnalysis) -> Explanation:
     network, wiring = analysis.network, analysis.network.state.wiring
     link, stranded = analysis.ecmp.limiting_link, analysis.ecmp.stranded
     leaves = np.flatnonzero(wiring.tier == 1).tolist()
@@ -80,49 +81,67 @@ def explain(analysis: Analysis) -> Explanation:
         oversubscription=_oversubscription(network),
         disjoint_paths=_disjoint_paths(network),
         unroutable_pair=stranded and tuple(wiring.names[network.device[node]] for node in stranded),
+        static_limiting_link=analysis.figures.limiting_link if analysis.static else None,
     )
 
 
 def _links_leaving(network: Network, inside: Mask) -> tuple[str, ...]:
     wiring, kept = network.state.wiring, network.node_of >= 0
-    crossing = network.state.link_up & kept[wiring.a] & kept[wiring.b] & (inside[wiring.a] != inside[wiring.b])
+    crossing = (
+        network.state.link_up
+        & kept[wiring.a]
+        & kept[wiring.b]
+        & (inside[wiring.a] != inside[wiring.b])
+    )
     return tuple(map(wiring.link_name, np.flatnonzero(crossing).tolist()))
 
 
-def _cut_shown(analysis: Analysis) -> CutShown | None:
+def _cut_shown(analysis: CapacityAnalysis) -> CutShown | None:
     if analysis.bisection is None:
         return None
     network, cut = analysis.network, analysis.bisection.cut
     beyond = devices_beyond(network, cut.far)
     smaller = min(network.surviving & beyond, network.surviving & ~beyond, key=np.count_nonzero)
-    return CutShown(round(cut.gbps, 6), tuple(network.state.wiring.named(smaller)), _links_leaving(network, beyond))
+    return CutShown(
+        round(cut.gbps, 6),
+        tuple(network.state.wiring.named(smaller)),
+        _links_leaving(network, beyond),
+    )
 
 
 def _limit(network: Network, ceiling: Ceiling) -> IdealLimit | None:
     wiring = network.state.wiring
     if ceiling.link is not None:
-        return IdealLimit((), (wiring.link_name(ceiling.link),), wiring.fabric.links[ceiling.link].label)
+        return IdealLimit(
+            (), (wiring.link_name(ceiling.link),), wiring.fabric.links[ceiling.link].label
+        )
     if ceiling.node is not None:
         host = wiring.names[network.device[ceiling.node]]
-        return IdealLimit((host,), _links_leaving(network, wiring.mask([host])), f"the ports of {host}")
+        return IdealLimit(
+            (host,), _links_leaving(network, wiring.mask([host])), f"the ports of {host}"
+        )
     if ceiling.group is None:
         return None
     inside = ceiling.group[network.node_of] & (network.node_of >= 0)
     links = _links_leaving(network, inside)
     first, *others = wiring.named(inside & (wiring.tier > 0)) or wiring.named(inside)
     group = f"{first} and {len(others)} more" if others else first
-    return IdealLimit(tuple(wiring.named(inside)), links, f"the links out of {group} ({len(links)})")
+    return IdealLimit(
+        tuple(wiring.named(inside)), links, f"the links out of {group} ({len(links)})"
+    )
 
 
-def _down_and_up_gbps(state: State, gbps: Floats) -> Floats:
+def _down_and_up_gbps(state: WiringState, gbps: Floats) -> Floats:
     """For each device, the capacity to counted hosts (row 0) and to switches (row 1)."""
     wiring = state.wiring
     near, far = np.r_[wiring.a, wiring.b], np.r_[wiring.b, wiring.a]
-    rows = [np.where(wanted[far], np.tile(gbps, 2), 0) for wanted in (state.counted, wiring.tier > 0)]
+    rows = [
+        np.where(wanted[far], np.tile(gbps, 2), 0) for wanted in (state.counted, wiring.tier > 0)
+    ]
     return np.array([np.bincount(near, row, len(wiring.names)) for row in rows], dtype=np.float64)
 
 
-def _worst(state: State, groups: dict[str, list[int]]) -> ShareLeft | None:
+def _worst(state: WiringState, groups: dict[str, list[int]]) -> ShareLeft | None:
     left = _down_and_up_gbps(state, np.where(state.link_up, state.gbps, 0))
     designed = _down_and_up_gbps(state, np.where(state.wiring.is_cable, state.wiring.gbps, 0))
     shares = []
@@ -142,7 +161,9 @@ def _oversubscription(network: Network) -> float | None:
     for tier, group_of in ((1, np.arange(nodes)), (2, network.groups[1])):
         inside = (network.tier[tail] > 0) & (network.tier[tail] <= tier)
         leaves_group = (network.tier[head] > 0) & (group_of[tail] != group_of[head])
-        down = np.bincount(group_of[tail], network.lane_gbps * (inside & (network.tier[head] == 0)), nodes)
+        down = np.bincount(
+            group_of[tail], network.lane_gbps * (inside & (network.tier[head] == 0)), nodes
+        )
         up = np.bincount(group_of[tail], network.lane_gbps * (inside & leaves_group), nodes)
         ratios += (down[down * up > 0] / up[down * up > 0]).tolist()
     return max(ratios, default=None)
@@ -163,4 +184,7 @@ def _disjoint_paths(network: Network) -> int | None:
     for unit in units[1:]:
         row = slice(graph.indptr[unit], graph.indptr[unit + 1])
         distinct[graph.indices[row].tobytes(), graph.data[row].tobytes()] = unit
-    return min((int(maximum_flow(graph, units[0], unit).flow_value) for unit in distinct.values()), default=None)
+    return min(
+        (int(maximum_flow(graph, units[0], unit).flow_value) for unit in distinct.values()),
+        default=None,
+    )

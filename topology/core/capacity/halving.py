@@ -43,12 +43,19 @@ def spectral_halves(sizes: Ints, held: Floats) -> float:
     tiny = held.max() * 1e-12
     for _ in range(SPECTRAL_ROUNDS):
         vectors = deviation @ vectors
-        hub_weights = np.linalg.norm(vectors, axis=1) + tiny
+        hub_weights = _lengths(vectors) + tiny
         vectors = deviation.T @ (vectors / hub_weights[:, None])
-        class_weights = np.linalg.norm(vectors, axis=1) + tiny
+        class_weights = _lengths(vectors) + tiny
         vectors /= class_weights[:, None]
     norm = np.linalg.norm(deviation / np.sqrt(np.outer(hub_weights, class_weights)), 2)
-    return float(mean.sum() * (sizes.sum() // 2) - norm * np.sqrt(hub_weights.sum() * class_weights.sum()) / 2)
+    return float(
+        mean.sum() * (sizes.sum() // 2)
+        - norm * np.sqrt(hub_weights.sum() * class_weights.sum()) / 2
+    )
+
+
+def _lengths(vectors: Floats) -> Floats:
+    return np.sqrt(np.vecdot(vectors, vectors))
 
 
 def branched_halves(sizes: Ints, held: Floats, enough_gbps: float, max_branches: int) -> float:
@@ -67,7 +74,9 @@ def branched_halves(sizes: Ints, held: Floats, enough_gbps: float, max_branches:
     branches = Branches(np.zeros(1, dtype=np.intp), np.zeros((1, len(level))), np.full(1, UNSPLIT))
     settled = proven = np.inf
     for fixed in range(len(sizes)):
-        branches = _fix(branches, fixed, sizes[fixed], shortfall[fixed], may_split=sizes[fixed] > grain)
+        branches = _fix(
+            branches, fixed, sizes[fixed], shortfall[fixed], may_split=sizes[fixed] > grain
+        )
         bounds = level.sum() * half - _worst_loss(branches, fixed + 1, sizes, shortfall)
         proven = min(settled, bounds.min())
         settled = min(settled, bounds.min(where=bounds >= enough_gbps, initial=np.inf))
@@ -78,11 +87,15 @@ def branched_halves(sizes: Ints, held: Floats, enough_gbps: float, max_branches:
     return float(proven)
 
 
-def _fix(branches: Branches, number: int, size: int, shortfall: Floats, *, may_split: bool) -> Branches:
+def _fix(
+    branches: Branches, number: int, size: int, shortfall: Floats, *, may_split: bool
+) -> Branches:
     options = [branches]
     # A cut and its mirror image are the same, so the first class need not be tried on the far side.
     if number:
-        options.append(Branches(branches.far_hosts + size, branches.far_shortfall + shortfall, branches.split))
+        options.append(
+            Branches(branches.far_hosts + size, branches.far_shortfall + shortfall, branches.split)
+        )
     if may_split:
         unsplit = branches.where(branches.split == UNSPLIT)
         options.append(unsplit._replace(split=np.full(len(unsplit.split), number)))
@@ -99,7 +112,10 @@ def _worst_loss(branches: Branches, fixed: int, sizes: Ints, shortfall: Floats) 
     at_least, at_most = np.maximum(least, total - least), np.maximum(most, total - most)
     slope = np.clip((at_most - at_least) / np.maximum(most - least, 1e-300), -1, 1)
     gain, free_sizes = slope @ shortfall.T / sizes, sizes * is_free
-    needed, room = sizes.sum() // 2 - branches.far_hosts, (sizes.sum() + 1) // 2 - branches.far_hosts
+    needed, room = (
+        sizes.sum() // 2 - branches.far_hosts,
+        (sizes.sum() + 1) // 2 - branches.far_hosts,
+    )
     taken = np.clip(((gain > 0) * free_sizes).sum(axis=1), needed, room)
     loss = (at_least + slope * (branches.far_shortfall - least)).sum(axis=1)
     loss -= least_sums(-gain, free_sizes, taken[:, None])
@@ -110,7 +126,10 @@ def medians(sizes: Ints, held: Floats) -> Floats:
     """For each hub, what the middle host sends to it."""
     per_host = held / sizes
     order = per_host.argsort(axis=1)
-    rows, middle = np.arange(len(held)), (np.cumsum(sizes[order], axis=1) < sizes.sum() // 2).sum(axis=1)
+    rows, middle = (
+        np.arange(len(held)),
+        (np.cumsum(sizes[order], axis=1) < sizes.sum() // 2).sum(axis=1),
+    )
     return per_host[rows, order[rows, middle]]
 
 
@@ -118,5 +137,9 @@ def least_sums(per_host: Floats, sizes: Ints, count: int | Ints) -> Floats:
     """For each row, the sum over the `count` hosts with the least values, where a column is `sizes` hosts."""
     rows, order = np.arange(len(per_host))[:, None], per_host.argsort(axis=1)
     ordered = sizes[order] if sizes.ndim == 1 else sizes[rows, order]
-    taken = np.minimum(np.maximum(count - np.cumsum(ordered, axis=1) + ordered, 0), ordered)
-    return (per_host[rows, order] * taken).sum(axis=1)
+    return (per_host[rows, order] * first_hosts(ordered, count)).sum(axis=1)
+
+
+def first_hosts(sizes: Ints, count: int | Ints) -> Ints:
+    """How many of each class are among the first `count` hosts."""
+    return np.minimum(np.maximum(count - sizes.cumsum(axis=-1) + sizes, 0), sizes)

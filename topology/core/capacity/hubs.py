@@ -35,7 +35,10 @@ def hub_flow(network: Network, earlier: HubFlow | None = None) -> HubFlow | None
         for tier in (2, 1):
             wanted += np.bincount(tail, wanted[head] * (network.tier[tail] == tier), len(wanted))
         weights = wanted[head]
-    stages = (HubFlow(separate_halves(sizes, held), hubs, held) for hubs, held in _stages(network, weights))
+    stages = (
+        HubFlow(separate_halves(sizes, held), hubs, held)
+        for hubs, held in _stages(network, weights)
+    )
     return max(stages, key=lambda flow: flow.gbps, default=None)
 
 
@@ -67,7 +70,10 @@ def _stages(network: Network, weights: Floats) -> Iterator[tuple[Ints, Floats]]:
     for tier in range(network.tier.max()):
         lanes = network.tier[tail] == tier
         arrived, senders = held.sum(axis=1), tail[lanes]
-        share = _fill(senders, weights[lanes], gbps[lanes], arrived) / np.maximum(arrived, 1e-300)[senders]
+        share = (
+            _fill(senders, weights[lanes], gbps[lanes], arrived)
+            / np.maximum(arrived, 1e-300)[senders]
+        )
         passed = sparse.coo_array((share, (head[lanes], senders)), shape=(nodes, nodes)) @ held
         held = held * np.maximum(1 - np.bincount(senders, share, nodes), 0)[:, None] + passed
         # A hub that half of the hosts do not reach proves nothing.

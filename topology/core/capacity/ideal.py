@@ -7,9 +7,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from topology.core.capacity.effort import Effort
-from topology.core.capacity.network import Network
-from topology.core.capacity.paths import Moves, Paths, uniform_demand
-from topology.core.capacity.tuning import Tuned, Tuning, tune, untuned_gbps
+from topology.core.capacity.network import Network, both_ways
+from topology.core.capacity.paths import AllToAll, Moves, Paths, uniform_demand
+from topology.core.capacity.tuning import TunedRouting, Tuning, tune, untuned_gbps
 from topology.core.capacity.wiring import Floats, Ints, Mask
 
 # Over this width, the bracket is worth a try with longer paths, and with tolls.
@@ -35,27 +35,40 @@ class Ideal(NamedTuple):
 NO_RATE = Ideal(0.0, Ceiling(0.0))
 
 
-def best_rate(moves: Moves, shortest: Paths | None, ecmp_gbps: float, start: Tuning | None, effort: Effort) -> Ideal:
-    """`shortest` holds every destination, if they fit in memory at once."""
-    found = Ideal(ecmp_gbps, ceiling(moves.network))
+def best_rate(traffic: AllToAll, found: Ideal, start: Tuning | None, effort: Effort) -> Ideal:
+    """Narrows the bracket that was `found` so far."""
+    if not is_wider(found, 1e-9):
+        return found
+    moves = traffic.moves
     steps = len(moves.lane) * len(moves.network.hosts)
-    if shortest and _is_wider(found, 1e-9):
+    if traffic.paths:
         rounds = min(effort.tuning_rounds, max(2, effort.tuning_steps // steps))
-        found = _tuned(found, shortest, start or Tuning(np.ones(len(moves.network.lane_tail))), rounds, effort)
-    elif _is_wider(found, 1e-9):
-        found = found._replace(low_gbps=max(ecmp_gbps, untuned_gbps(moves)))
-    if _is_wider(found, 1e-9) and steps <= effort.steps_for_program:
+        found = _tuned(
+            found,
+            traffic.paths,
+            start or Tuning(np.ones(len(moves.network.lane_tail))),
+            rounds,
+            effort,
+        )
+    else:
+        found = found._replace(low_gbps=max(found.low_gbps, untuned_gbps(traffic)))
+    if is_wider(found, 1e-9) and steps <= effort.steps_for_program:
         # Imported late: few runs need the solver, and it takes longer to load than most of them do.
         from topology.core.capacity.programs import solve_ideal
 
-        if solved := solve_ideal(moves):
+        solved = solve_ideal(moves)
+        if solved:
             gbps, link = solved
-            limit = Ceiling(gbps, link=link) if gbps < found.ceiling.gbps * (1 - 1e-7) else found.ceiling
+            limit = (
+                Ceiling(gbps, link=link)
+                if gbps < found.ceiling.gbps * (1 - 1e-7)
+                else found.ceiling
+            )
             return Ideal(limit.gbps, limit, found.tuning)
     return found
 
 
-def _is_wider(found: Ideal, share: float) -> bool:
+def is_wider(found: Ideal, share: float) -> bool:
     return found.low_gbps < found.ceiling.gbps * (1 - share)
 
 
@@ -67,19 +80,38 @@ def paths_for(tuning: Tuning, shortest: Paths) -> Paths:
 
 
 def _tuned(found: Ideal, shortest: Paths, start: Tuning, rounds: int, effort: Effort) -> Ideal:
-    def attempt(tuning: Tuning) -> Tuned:
+    def attempt(tuning: Tuning) -> TunedRouting:
         target, enough = found.ceiling.gbps, found.ceiling.gbps * (1 - effort.ideal_width)
-        return tune(paths_for(tuning, shortest), tuning, target_gbps=target, enough_gbps=enough, rounds=rounds)
+        return tune(
+            paths_for(tuning, shortest),
+            tuning,
+            target_gbps=target,
+            enough_gbps=enough,
+            rounds=rounds,
+        )
 
     best = attempt(start)
     wide_gbps = found.ceiling.gbps * (1 - WIDE)
     has_detours = shortest.moves.network.state.wiring.fabric.allows_detours
-    if best.gbps < wide_gbps and effort.tries_longer_paths and not (has_detours or start.uses_longer_paths):
-        best = max(best, attempt(Tuning(np.ones(len(start.favour)), True)), key=lambda tuned: tuned.gbps)
+    if (
+        best.gbps < wide_gbps
+        and effort.tries_longer_paths
+        and not (has_detours or start.uses_longer_paths)
+    ):
+        best = max(
+            best, attempt(Tuning(np.ones(len(start.favour)), True)), key=lambda tuned: tuned.gbps
+        )
     limit = found.ceiling
     if best.gbps < wide_gbps:
-        tolls = [-np.log(best.tuning.favour), (best.fill > 0.98 * best.fill.max()).astype(np.float64)]
-        limit = min(limit, *(_toll_ceiling(shortest.moves, toll) for toll in tolls), key=lambda limit: limit.gbps)
+        tolls = [
+            -np.log(best.tuning.favour),
+            (best.fill > 0.98 * best.fill.max()).astype(np.float64),
+        ]
+        limit = min(
+            limit,
+            *(_toll_ceiling(shortest.moves, toll) for toll in tolls),
+            key=lambda limit: limit.gbps,
+        )
     return Ideal(max(found.low_gbps, best.gbps), limit, best.tuning)
 
 
@@ -88,10 +120,12 @@ def _toll_ceiling(moves: Moves, toll: Floats) -> Ceiling:
     network = moves.network
     # The search takes a toll of 0 for no lane at all.
     toll = toll + 1e-12
-    backwards = sparse.csr_array((toll[moves.lane], (moves.head, moves.tail)), shape=(moves.places,) * 2)
+    backwards = sparse.csr_array(
+        (toll[moves.lane], (moves.head, moves.tail)), shape=(moves.places,) * 2
+    )
     cheapest = dijkstra(backwards, indices=network.hosts + len(network.size))[:, network.hosts]
     demand = uniform_demand(network.size[network.hosts])
-    takings = toll * np.tile(legal_gbps(network), 2)
+    takings = toll * both_ways(legal_gbps(network))
     gbps = takings.sum() / (demand[demand > 0] * cheapest[demand > 0]).sum()
     return Ceiling(float(gbps), link=int(network.slowest[takings.argmax() % len(network.a)]))
 
@@ -100,15 +134,16 @@ def legal_gbps(network: Network) -> Floats:
     """Each edge's capacity, or 0 if no route may use it."""
     if network.state.wiring.fabric.allows_detours:
         return network.gbps
-    tier_a, tier_b = network.tier[network.a], network.tier[network.b]
+    tier_a, tier_b = network.end_tiers
     return np.where((tier_a == tier_b) & (tier_a > 0), 0, network.gbps)
 
 
 def group_limits(network: Network, group_of: Ints) -> tuple[Floats, Floats]:
     """For each group, the capacity that leaves it, and the traffic that must, if every host sends 1."""
     count, hosts = group_of.max() + 1, network.host_count
-    crossing = legal_gbps(network) * (group_of[network.a] != group_of[network.b])
-    capacity = np.bincount(group_of[network.lane_tail], np.tile(crossing, 2), count)
+    ends = group_of[network.a], group_of[network.b]
+    crossing = legal_gbps(network) * (ends[0] != ends[1])
+    capacity = np.bincount(np.concatenate(ends), both_ways(crossing), count)
     inside = np.bincount(group_of[network.hosts], network.size[network.hosts], count)
     return capacity.astype(np.float64), inside * (hosts - inside) / (hosts - 1)
 

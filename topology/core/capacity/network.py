@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from topology.core.capacity.wiring import Floats, Ints, Mask, State
+from topology.core.capacity.wiring import Floats, Ints, Mask, WiringState, comparable
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +17,7 @@ class Network:
     An edge has two lanes: lane `e` runs from `a[e]` to `b[e]`, and lane `e + len(a)` runs back.
     """
 
-    state: State
+    state: WiringState
     # For each device, its node, or -1 if it is down, cut off, or a host that is not counted.
     node_of: Ints
     # For each node, its first device.
@@ -60,27 +59,39 @@ class Network:
 
     @cached_property
     def lane_gbps(self) -> Floats:
-        return np.tile(self.gbps, 2)
+        return both_ways(self.gbps)
 
     @cached_property
-    def adjacency(self) -> sparse.csr_array:
-        return by_rows(self.lane_gbps, self.lane_tail, self.lane_head, len(self.size))
+    def adjacency(self) -> sparse.coo_array:
+        lanes = self.lane_tail, self.lane_head
+        return sparse.coo_array((self.lane_gbps, lanes), shape=(len(self.size),) * 2)
 
     @cached_property
     def node_gbps(self) -> Floats:
         return np.bincount(self.lane_tail, self.lane_gbps, len(self.size)).astype(np.float64)
 
     @cached_property
+    def end_tiers(self) -> tuple[Ints, Ints]:
+        return self.tier[self.a], self.tier[self.b]
+
+    @cached_property
+    def rising_lanes(self) -> Ints:
+        tier_a, tier_b = self.end_tiers
+        return np.flatnonzero(np.concatenate([tier_a < tier_b, tier_b < tier_a]))
+
+    @cached_property
     def uplinks(self) -> tuple[Ints, Ints, Floats]:
         """The tails, heads and capacities of the lanes that rise a tier."""
-        rising = self.tier[self.lane_tail] < self.tier[self.lane_head]
+        rising = self.rising_lanes
         return self.lane_tail[rising], self.lane_head[rising], self.lane_gbps[rising]
 
     @cached_property
     def groups(self) -> list[Ints]:
         """Each node's group, among the nodes up to the leaves (a scalable unit), then up to the spines (a pod)."""
-        top = np.maximum(self.tier[self.a], self.tier[self.b])
-        return [components(len(self.size), self.a[top <= tier], self.b[top <= tier]) for tier in (1, 2)]
+        top = np.maximum(*self.end_tiers)
+        return [
+            components(len(self.size), self.a[top <= tier], self.b[top <= tier]) for tier in (1, 2)
+        ]
 
     def lanes_between(self, tails: Ints, heads: Ints) -> Ints:
         """The lane from each tail to its head, or -1."""
@@ -92,50 +103,86 @@ class Network:
         return np.where(keys[edges] == wanted, edges + (tails > heads) * len(keys), -1)
 
 
+def both_ways(of_edges: Floats) -> Floats:
+    """For each lane, the value of its edge."""
+    return np.concatenate([of_edges, of_edges])
+
+
 def by_rows(values: Floats, rows: Ints, columns: Ints, count: int) -> sparse.csr_array:
     """A square matrix. On small graphs, SciPy's own way from triples takes longer than the work done with it."""
-    order = np.argsort(rows, kind="stable")
+    # NumPy sorts numbers of up to 16 bits several times faster.
+    order = rows.astype(np.min_scalar_type(count)).argsort(kind="stable")
     starts = np.searchsorted(rows[order], np.arange(count + 1))
     return sparse.csr_array((values[order], columns[order], starts), shape=(count, count))
 
 
 def components(count: int, a: Ints, b: Ints) -> Ints:
-    graph = by_rows(np.ones(len(a)), a, b, count)
-    return connected_components(graph, directed=False)[1].astype(np.intp)
+    """Numbered in the order of their first nodes. SciPy takes longer to check its input than this does to answer."""
+    root = np.arange(count)
+    while len(a):
+        np.minimum.at(root, np.maximum(a, b), np.minimum(a, b))
+        while ((further := root[root]) != root).any():
+            root = further
+        a, b = root[a], root[b]
+        apart = np.flatnonzero(a != b)
+        a, b = a[apart], b[apart]
+    return (np.cumsum(root == np.arange(count)) - 1)[root]
 
 
-def merge(state: State, labels: Mapping[int, Hashable] | None = None) -> Network:
-    """Devices with different labels are kept apart."""
+def merge(
+    state: WiringState, labels: Mapping[int, Hashable] | None = None, among: Mask | None = None
+) -> Network:
+    """Devices with different labels are kept apart.
+
+    `among` are the devices to keep in place of the surviving part. It must take all of a class of twins, or none.
+    """
     wiring = state.wiring
     twin_of = state.twins(labels)
     is_first = twin_of == np.arange(len(twin_of))
-    links = np.flatnonzero(state.link_up & is_first[wiring.a] & is_first[wiring.b])
-    part, is_tied = _surviving_part(state, twin_of, links)
-    kept = part & (state.counted | (wiring.tier > 0))
+    low, high, links = wiring.by_ends
+    among_firsts = np.flatnonzero(is_first.take(low) & is_first.take(high))
+    up = among_firsts[state.link_up[links[among_firsts]]]
+    low, high, links = low[up], high[up], links[up]
+    if among is None:
+        part, is_tied = _surviving_part(state, twin_of, low, high)
+        kept = part & (state.counted | (wiring.tier > 0))
+    else:
+        kept, is_tied = among, False
     device = np.flatnonzero(kept & is_first)
-    node_of = np.where(kept, np.searchsorted(device, twin_of), -1)
+    node_of = np.where(kept, np.cumsum(kept & is_first)[twin_of] - 1, -1)
     size = np.bincount(node_of[kept], minlength=len(device))
 
-    links = links[kept[wiring.a[links]] & kept[wiring.b[links]]]
-    ends = node_of[wiring.a[links]], node_of[wiring.b[links]]
-    keys = np.minimum(*ends) * len(device) + np.maximum(*ends)
-    order = np.lexsort((np.nan_to_num(state.gbps[links], nan=-1), keys))
-    links, keys = links[order], keys[order]
-    opens_edge = np.diff(keys, prepend=-1) > 0
+    # Nodes keep the order of their devices, so the links are still sorted by their ends.
+    inside = kept[low] & kept[high]
+    a, b, links = node_of[low[inside]], node_of[high[inside]], links[inside]
+    opens_edge = np.ones(len(links), dtype=bool)
+    opens_edge[1:] = (a[1:] != a[:-1]) | (b[1:] != b[:-1])
     edge = np.cumsum(opens_edge) - 1
-    a, b = np.divmod(keys[opens_edge], max(len(device), 1))
+    links = links[np.lexsort((comparable(state.gbps[links]), edge))]
+    a, b = a[opens_edge], b[opens_edge]
     pairs = (size[a] * size[b]).astype(np.float64)
     cables, gbps = np.bincount(edge) * pairs, np.bincount(edge, state.gbps[links]) * pairs
-    return Network(state, node_of, device, size, wiring.tier[device], a, b, cables, gbps, links[opens_edge], is_tied)
+    return Network(
+        state,
+        node_of,
+        device,
+        size,
+        wiring.tier[device],
+        a,
+        b,
+        cables,
+        gbps,
+        links[opens_edge],
+        is_tied,
+    )
 
 
-def _surviving_part(state: State, twin_of: Ints, links: Ints) -> tuple[Mask, bool]:
+def _surviving_part(state: WiringState, twin_of: Ints, a: Ints, b: Ints) -> tuple[Mask, bool]:
     """The connected part that has the most hosts; on a tie, the one with the first host by name."""
     count = len(twin_of)
     hosts = np.flatnonzero(state.counted & state.device_up)
     if not len(hosts):
         return np.zeros(count, dtype=bool), False
-    a, b = state.wiring.a[links], state.wiring.b[links]
     cabled = np.zeros(count, dtype=bool)
     cabled[a] = cabled[b] = True
     # Twins are joined through their common neighbours, so twins that have none are each alone.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -49,15 +50,18 @@ class Moves:
         for start in range(0, len(wanted), self.batch):
             destinations = wanted[start : start + self.batch]
             rows = demand[destinations]
-            yield self.paths_to(destinations, rows if isinstance(rows, np.ndarray) else rows.toarray())
+            yield self.paths_to(
+                destinations, rows if isinstance(rows, np.ndarray) else rows.toarray()
+            )
 
-    def paths_to(self, destinations: Ints, demand: Floats, closed_edge: int = -1) -> "Paths":
+    def paths_to(self, destinations: Ints, demand: Floats) -> "Paths":
         """Search backwards from all destinations."""
-        is_open = self.lane % max(1, len(self.network.a)) != closed_edge
         is_end = self._ends(destinations)
         frontier, is_unseen, levels = is_end, ~is_end, []
-        while len(moves := np.flatnonzero(frontier.any(axis=1).take(self.head) & is_open)):
-            level = self._level(moves, frontier.take(self.head[moves], 0) & is_unseen.take(self.tail[moves], 0))
+        while len(moves := np.flatnonzero(frontier.any(axis=1).take(self.head))):
+            level = self._level(
+                moves, frontier.take(self.head[moves], 0) & is_unseen.take(self.tail[moves], 0)
+            )
             levels.append(level)
             frontier = np.zeros_like(is_end)
             frontier.ravel()[level.tail] = True
@@ -76,17 +80,21 @@ class Moves:
 
     def _ends(self, destinations: Ints) -> Mask:
         is_end = np.zeros((self.places, len(destinations)), dtype=bool)
-        is_end[self.network.hosts[destinations] + len(self.network.size), np.arange(len(destinations))] = True
+        is_end[
+            self.network.hosts[destinations] + len(self.network.size), np.arange(len(destinations))
+        ] = True
         return is_end
 
-    def _level(self, moves: Ints, is_step: Mask) -> "Level":
+    def _level(self, moves: Ints, is_step: Mask) -> "PathLevel":
         """`is_step` has a row for each move, and a column for each destination."""
         width, steps = is_step.shape[1], np.flatnonzero(is_step)
         rows, numbers = steps // width, np.arange(len(moves))
-        tails, heads = (((place[moves] - numbers) * width).take(rows) for place in (self.tail, self.head))
+        tails, heads = (
+            ((place[moves] - numbers) * width).take(rows) for place in (self.tail, self.head)
+        )
         tails += steps
         heads += steps
-        return Level(self.lane[moves].take(rows), tails, heads)
+        return PathLevel(self.lane[moves].take(rows), tails, heads)
 
     def _sent(self, demand: Floats) -> Floats:
         sent = np.zeros((self.places, len(demand)))
@@ -94,7 +102,7 @@ class Moves:
         return sent.ravel()
 
 
-class Level(NamedTuple):
+class PathLevel(NamedTuple):
     """Steps that lead only to cells of earlier levels.
 
     A cell is a place for one destination, and its number is `place * destinations + destination`.
@@ -105,7 +113,7 @@ class Level(NamedTuple):
     head: Ints
 
 
-class Flow(NamedTuple):
+class RoutedFlow(NamedTuple):
     # For each level, the share of its tail's traffic that a step takes.
     splits: list[Floats]
     through_cell: Floats
@@ -115,7 +123,7 @@ class Flow(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Paths:
     moves: Moves
-    levels: list[Level]
+    levels: list[PathLevel]
     is_reached: Mask
     is_end: Mask
     sent: Floats
@@ -129,10 +137,10 @@ class Paths:
         source, column = divmod(int(cells[0]), ends.shape[1])
         return source, int(ends[:, column].argmax()) - len(self.moves.network.size)
 
-    def steps(self) -> Level:
-        return Level(*map(np.concatenate, zip(*self.levels, strict=True)))
+    def steps(self) -> PathLevel:
+        return PathLevel(*map(np.concatenate, zip(*self.levels, strict=True)))
 
-    def flow(self, weights: Floats, *, whole_paths: bool = False) -> Flow:
+    def flow(self, weights: Floats, *, whole_paths: bool = False) -> RoutedFlow:
         """Split each cell's traffic by the weights of its lanes or, with `whole_paths`, by their product to the end."""
         total = self.is_end.astype(np.float64)
         splits = []
@@ -151,7 +159,29 @@ class Paths:
             carried *= split
             np.add.at(through, level.head, carried)
             np.add.at(load, level.lane, carried)
-        return Flow(splits, through, load)
+        return RoutedFlow(splits, through, load)
+
+
+class AllToAll:
+    """The shortest paths between all the hosts of a network, found when they are first needed."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    @cached_property
+    def moves(self) -> Moves:
+        return Moves(self.network)
+
+    @cached_property
+    def paths(self) -> Paths | None:
+        """None if they do not fit in memory at once."""
+        return next(self._batches()) if len(self.network.hosts) <= self.moves.batch else None
+
+    def batches(self) -> Iterator[Paths]:
+        return iter([self.paths]) if self.paths else self._batches()
+
+    def _batches(self) -> Iterator[Paths]:
+        return self.moves.batches(uniform_demand(self.network.size[self.network.hosts]))
 
 
 def uniform_demand(senders: Ints) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
-from topology.core.capacity.cuts import Cut, measure
+from topology.core.capacity.cuts import BisectionCut, measure
 from topology.core.capacity.network import Network
 from topology.core.capacity.paths import Moves, uniform_demand
 
@@ -13,7 +13,7 @@ MAX_BRANCH_WORK = 200_000
 MAX_ITERATIONS = 20_000
 
 
-def solve_bisection(network: Network) -> tuple[float, Cut | None]:
+def solve_bisection(network: Network) -> tuple[float, BisectionCut | None]:
     """A proven lower bound, and the best cut found."""
     nodes, edges = len(network.size), len(network.a)
     is_host = network.tier == 0
@@ -25,8 +25,12 @@ def solve_bisection(network: Network) -> tuple[float, Cut | None]:
     difference = sparse.csr_array((signs, (rows, network.lane_tail)), shape=(edges, nodes))
     crossing = sparse.eye_array(edges)
     constraints = [
-        LinearConstraint(sparse.block_array([[difference, crossing], [-difference, crossing]]), 0, np.inf),
-        LinearConstraint(np.r_[is_host, np.zeros(edges)], network.host_count // 2, (network.host_count + 1) // 2),
+        LinearConstraint(
+            sparse.block_array([[difference, crossing], [-difference, crossing]]), 0, np.inf
+        ),
+        LinearConstraint(
+            np.r_[is_host, np.zeros(edges)], network.host_count // 2, (network.host_count + 1) // 2
+        ),
     ]
     upper = np.r_[steps, pairs]
     # A cut and its mirror image are the same, so the best connected switch can stay on the near side.
@@ -56,7 +60,9 @@ def solve_ideal(moves: Moves) -> tuple[float, int] | None:
     sent = np.zeros((len(hosts), moves.places))
     sent[:, hosts] = uniform_demand(network.size[hosts])
     sent[np.arange(len(hosts)), hosts + len(network.size)] = -network.size[hosts]
-    conservation = sparse.hstack([sparse.kron(sparse.eye_array(len(hosts)), leaving - arriving), -sent.reshape(-1, 1)])
+    conservation = sparse.hstack(
+        [sparse.kron(sparse.eye_array(len(hosts)), leaving - arriving), -sent.reshape(-1, 1)]
+    )
     on_lane = sparse.csr_array((ones, (moves.lane, numbers)), shape=(len(network.lane_tail), count))
     loads = sparse.hstack([*[on_lane] * len(hosts), sparse.csr_array((on_lane.shape[0], 1))])
     unit_gbps = np.nanmin(network.state.gbps[network.slowest])

@@ -25,8 +25,15 @@ def tree_bound(network: Network) -> float:
     share[tops, np.arange(len(tops))] = 1
     for tier in (2, 1):
         lanes = network.tier[tail] == tier
-        np.add.at(share, tail[lanes], share[head[lanes]] * (gbps[lanes] / uplink_gbps[tail[lanes]])[:, None])
-    trees = [_tree(network, top, tail, head, gbps * share[head, column]) for column, top in enumerate(tops.tolist())]
+        np.add.at(
+            share,
+            tail[lanes],
+            share[head[lanes]] * (gbps[lanes] / uplink_gbps[tail[lanes]])[:, None],
+        )
+    trees = [
+        _tree(network, top, tail, head, gbps * share[head, column])
+        for column, top in enumerate(tops.tolist())
+    ]
 
     @cache
     def inside(subtrees: tuple[Tree, ...]) -> Floats:
@@ -56,9 +63,13 @@ def _tree(network: Network, top: int, tail: Ints, head: Ints, gbps: Floats) -> t
     widest = widest[np.argsort(network.tier[tail[widest]], kind="stable")]
     hosts = np.where(network.tier == 0, network.size, 0).tolist()
     children: dict[int, list[Tree]] = {}
-    for node, parent, capacity in zip(tail[widest].tolist(), head[widest].tolist(), gbps[widest].tolist(), strict=True):
+    for node, parent, capacity in zip(
+        tail[widest].tolist(), head[widest].tolist(), gbps[widest].tolist(), strict=True
+    ):
         if hosts[node] or node in children:
-            children.setdefault(parent, []).append((capacity, hosts[node], tuple(sorted(children.get(node, ())))))
+            children.setdefault(parent, []).append(
+                (capacity, hosts[node], tuple(sorted(children.get(node, ()))))
+            )
     return tuple(sorted(children.get(top, ())))
 
 

@@ -7,9 +7,8 @@ from typing import Literal, get_args
 import msgspec
 
 from fabricops.common.units import format_gbps
-from topology.core.drift.cables import CablePairs
-from topology.core.drift.identity import Identities
-from topology.core.fabric import Fabric, Link, Needs
+from topology.core.drift.matching import CablePairs, Identities, match
+from topology.core.fabric import Link, Needs, Topology
 from topology.core.failures import Scenario
 
 Kind = Literal[
@@ -57,24 +56,41 @@ class Drift(msgspec.Struct, frozen=True):
         return [difference for difference in self.differences if difference.kind == kind]
 
 
-def compare(design: Fabric, actual: Fabric) -> Drift:
-    identities = Identities(design, actual)
-    cables = CablePairs(design, actual, identities)
-    present = {*identities.design_name.values(), *(whole for whole, _ in identities.inside.values())}
+def compare(design: Topology, actual: Topology) -> Drift:
+    matched = match(design, actual)
+    identities, cables = matched.identities, matched.cables
+    present = {
+        *identities.design_name.values(),
+        *(whole for whole, _ in identities.inside.values()),
+    }
     # Nameless adapters may be grouped otherwise from one capture to the next; their cables show that they are there.
     working = cables.same + cables.moved
     present.update(name for planned, _ in working for name in (planned.a, planned.b))
-    gone = {device.name: device.failure_name for device in design.devices if device.name not in present}
-    slow = {planned.failure_name: found.gbps for planned, found in working if _is_slow(planned, found)}
+    gone = {
+        device.name: device.failure_name for device in design.devices if device.name not in present
+    }
+    slow: dict[str, float | None] = {
+        planned.failure_name: found.gbps for planned, found in working if _is_slow(planned, found)
+    }
     broken = [link for link, _ in (*cables.missing, *cables.miscabled)]
     differences = [
         *(Difference("missing-device", failure, name, None) for name, failure in gone.items()),
-        *_device_differences(design, actual, identities, {name for _, found in working for name in (found.a, found.b)}),
+        *_device_differences(
+            design,
+            actual,
+            identities,
+            {name for _, found in working for name in (found.a, found.b)},
+        ),
         *_link_differences(cables),
     ]
     return Drift(
-        differences=tuple(sorted(differences, key=lambda difference: WORST_FIRST.index(difference.kind))),
-        failed=(*gone.values(), *(link.failure_name for link in broken if link.a not in gone and link.b not in gone)),
+        differences=tuple(
+            sorted(differences, key=lambda difference: WORST_FIRST.index(difference.kind))
+        ),
+        failed=(
+            *gone.values(),
+            *(link.failure_name for link in broken if link.a not in gone and link.b not in gone),
+        ),
         slow_gbps=slow,
     )
 
@@ -85,7 +101,7 @@ def _is_slow(planned: Link, found: Link) -> bool:
 
 
 def _device_differences(
-    design: Fabric, actual: Fabric, identities: Identities, cabled_as_designed: set[str]
+    design: Topology, actual: Topology, identities: Identities, cabled_as_designed: set[str]
 ) -> Iterator[Difference]:
     for device in actual.devices:
         if device.name not in identities.design_name:
@@ -95,8 +111,10 @@ def _device_differences(
         planned = design.devices_by_name[identities.design_name[device.name]]
         if planned.name.casefold() != device.name.casefold():
             yield Difference("renamed-device", planned.failure_name, planned.name, device.name)
-        if planned.guids and device.guids and set(planned.guids).isdisjoint(device.guids):
-            yield Difference("replaced-device", planned.failure_name, planned.guids[0], device.guids[0])
+        if identities.is_replaced(device.name):
+            yield Difference(
+                "replaced-device", planned.failure_name, planned.guids[0], device.guids[0]
+            )
         yield from _firmware(planned.failure_name, planned.needs, device.needs)
 
 
@@ -117,7 +135,10 @@ def _link_differences(cables: CablePairs) -> Iterator[Difference]:
 
 
 def _rate(link: Link) -> str:
-    return f"{format_gbps(link.gbps)} Gb/s" + (f", {link.lanes}x" if link.lanes else "") if link.gbps else "unknown"
+    if not link.gbps:
+        return "unknown"
+    rate = f"{format_gbps(link.gbps)} Gb/s"
+    return f"{rate}, {link.lanes}x" if link.lanes else rate
 
 
 def _firmware(name: str, planned: Needs, found: Needs) -> Iterator[Difference]:

@@ -6,9 +6,10 @@ import msgspec
 
 from fabricops.common.errors import InputError
 from topology.core.fabric import SWITCH_TIERS, Needs, Role
-from topology.core.fabric_map.condition import Cell, Condition
-from topology.core.fabric_map.layout import Layout, blocks_of, in_order
+from topology.core.fabric_map.condition import Cell, MapCondition
+from topology.core.fabric_map.layout import MapLayout, blocks_of, in_order
 from topology.core.inference.wiring import natural_key
+from topology.core.refs import need_refs
 
 # Past these, a picture is no longer read. What is left out is counted, and what has been harmed comes first.
 MAX_MATRIX_CELLS = 8192
@@ -62,6 +63,7 @@ class PodLevel(msgspec.Struct, frozen=True):
     leaves_left_out: int
     hosts: list[Cell]
     hosts_left_out: int
+    is_only_pod: bool
 
 
 class DomainNeeded(msgspec.Struct, frozen=True):
@@ -97,7 +99,7 @@ class DeviceLevel(msgspec.Struct, frozen=True):
     ports: list[PortShown]
 
 
-def fabric_level(layout: Layout, condition: Condition) -> FabricLevel:
+def fabric_level(layout: MapLayout, condition: MapCondition) -> FabricLevel:
     shared = [
         SharedTier(role, [list(map(condition.device, plane)) for plane in planes])
         for role, planes in layout.shared.items()
@@ -105,36 +107,55 @@ def fabric_level(layout: Layout, condition: Condition) -> FabricLevel:
     return FabricLevel(shared, [_card(layout, condition, name) for name in layout.pods])
 
 
-def pod_level(layout: Layout, condition: Condition, name: str) -> PodLevel:
+def pod_level(layout: MapLayout, condition: MapCondition, name: str) -> PodLevel:
     if name not in layout.pods:
         raise InputError(f"{condition.fabric.name} has no pod '{name}'.")
+    graph = condition.fabric.graph
     matrices, room, left_out = [], MAX_MATRIX_CELLS, 0
     for block in blocks_of(condition.fabric, layout, name):
         leaves = _harmed_first(condition, block.rows, room // len(block.columns))
-        room, left_out = room - len(leaves) * len(block.columns), left_out + len(block.rows) - len(leaves)
+        room, left_out = (
+            room - len(leaves) * len(block.columns),
+            left_out + len(block.rows) - len(leaves),
+        )
         rows = []
         for leaf in leaves:
-            cables = [layout.peers[leaf.name].get(column, []) for column in block.columns]
+            cables = [
+                list(graph.get_edge_data(leaf.name, column, default=())) for column in block.columns
+            ]
             share = condition.share_left(index for between in cables for index in between)
-            rows.append(MatrixRow(leaf, [condition.cables(each) if each else None for each in cables], share))
+            rows.append(
+                MatrixRow(
+                    leaf, [condition.cables(each) if each else None for each in cables], share
+                )
+            )
         if rows:
-            usual = mode([cell.designed_gbps for row in rows for cell in row.cables if cell] or [None])
+            usual = mode(
+                [cell.designed_gbps for row in rows for cell in row.cables if cell] or [None]
+            )
             matrices.append(Matrix(list(map(condition.device, block.columns)), rows, usual))
     hosts = _harmed_first(condition, layout.pods[name].hosts, MAX_HOSTS)
     card = _card(layout, condition, name)
-    return PodLevel(card, matrices, left_out, hosts, len(layout.pods[name].hosts) - len(hosts))
+    hosts_left_out = len(layout.pods[name].hosts) - len(hosts)
+    return PodLevel(card, matrices, left_out, hosts, hosts_left_out, len(layout.pods) == 1)
 
 
-def device_level(layout: Layout, condition: Condition, name: str) -> DeviceLevel:
+def device_level(layout: MapLayout, condition: MapCondition, name: str) -> DeviceLevel:
     devices = condition.fabric.devices_by_name
     if name not in devices:
         raise InputError(f"{condition.fabric.name} has no device '{name}'.")
     device = devices[name]
     above, beside, below, ports = list[Neighbour](), list[Neighbour](), list[Neighbour](), []
-    for peer in in_order(layout.peers[name]):
-        cables = layout.peers[name][peer]
+    peers = condition.fabric.graph[name]
+    for peer in in_order(peers):
+        cables = list(peers[peer])
         rise = SWITCH_TIERS.get(devices[peer].role, 0) - SWITCH_TIERS.get(device.role, 0)
-        side = above if rise > 0 else below if rise < 0 else beside
+        if rise > 0:
+            side = above
+        elif rise < 0:
+            side = below
+        else:
+            side = beside
         side.append(Neighbour(condition.device(peer), condition.cables(cables)))
         for index in cables:
             link = condition.fabric.links[index]
@@ -155,18 +176,20 @@ def device_level(layout: Layout, condition: Condition, name: str) -> DeviceLevel
     )
 
 
-def _card(layout: Layout, condition: Condition, name: str) -> PodCard:
+def _card(layout: MapLayout, condition: MapCondition, name: str) -> PodCard:
     pod, devices = layout.pods[name], condition.fabric.devices_by_name
     tiers, shares = [], []
     for role, tier in reversed(SWITCH_TIERS.items()):
-        if not (switches := [switch for switch in pod.switches if devices[switch].role == role]):
+        switches = [switch for switch in pod.switches if devices[switch].role == role]
+        if not switches:
             continue
         tiers.append(CellRow(role, list(map(condition.device, switches))))
         uplinks = {
             index
             for switch in switches
-            for peer, cables in layout.peers[switch].items()
-            if SWITCH_TIERS.get(devices[peer].role, 0) >= tier and (role == "leaf" or layout.pod_of.get(peer) != name)
+            for peer, cables in condition.fabric.graph[switch].items()
+            if SWITCH_TIERS.get(devices[peer].role, 0) >= tier
+            and (role == "leaf" or layout.pod_of.get(peer) != name)
             for index in cables
         }
         if uplinks:
@@ -183,13 +206,15 @@ def _card(layout: Layout, condition: Condition, name: str) -> PodCard:
     )
 
 
-def _harmed_first(condition: Condition, names: list[str], most: int) -> list[Cell]:
+def _harmed_first(condition: MapCondition, names: list[str], most: int) -> list[Cell]:
     """At most so many of the devices, in their own order."""
     cells = list(map(condition.device, names))
-    kept = {cell.name for cell in sorted(cells, key=lambda cell: cell.state in ("intact", "unknown"))[:most]}
+    kept = {
+        cell.name
+        for cell in sorted(cells, key=lambda cell: cell.state in ("intact", "unknown"))[:most]
+    }
     return [cell for cell in cells if cell.name in kept]
 
 
-def _needed(condition: Condition, needs: Needs) -> list[DomainNeeded]:
-    names = [f"{kind}:{name}" for kind, alternatives in needs.items() for name in alternatives]
-    return [DomainNeeded(name, name in condition.down.domains) for name in names]
+def _needed(condition: MapCondition, needs: Needs) -> list[DomainNeeded]:
+    return [DomainNeeded(name, name in condition.down.domains) for name in need_refs(needs)]

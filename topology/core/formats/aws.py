@@ -4,23 +4,23 @@ from itertools import pairwise
 from typing import Any
 
 from fabricops.common.errors import InputError
-from topology.core.fabric import Fabric, Role
+from topology.core.fabric import Role, Topology
 from topology.core.formats.fields import name_of, optional
-from topology.core.formats.reading import Notes, Source
+from topology.core.formats.reading import InputFile, Notes
 from topology.core.formats.slurm import join
 from topology.core.inference import infer_fabric
-from topology.core.inference.wiring import Wiring
+from topology.core.inference.wiring import DraftFabric
 
 BACKBONE = "aws-backbone"
 UPWARDS: tuple[Role, ...] = ("compute", "leaf", "spine", "core")
 
 
-def read(source: Source, notes: Notes) -> Fabric:
+def read(source: InputFile, notes: Notes) -> Topology:
     document = _any_case(source.document)
     instances = document.get("instances")
     if not isinstance(instances, list) or not instances:
         raise InputError("it lists no 'Instances'")
-    wiring = Wiring(source.fabric_name)
+    wiring = DraftFabric(source.fabric_name)
     tops = set()
     for number, instance in enumerate(instances, 1):
         try:
@@ -34,12 +34,16 @@ def read(source: Source, notes: Notes) -> Fabric:
         wiring.node(BACKBONE).set_role("core")
         for top in tops:
             join(wiring, top, BACKBONE)
-        notes.inferences.append(f"The instances share no top node, so '{BACKBONE}' stands for what joins them.")
+        notes.inferences.append(
+            f"The instances share no top node, so '{BACKBONE}' stands for what joins them."
+        )
     # A tree has one route between two hosts, however many of its levels are called core.
     if any(wiring.nodes[link.a].role == wiring.nodes[link.b].role for link in wiring.links):
         wiring.detours = True
     if document.get("nexttoken"):
-        notes.warn_partial("it has a NextToken, so more instances follow; fetch them all, without --max-results")
+        notes.warn_partial(
+            "it has a NextToken, so more instances follow; fetch them all, without --max-results"
+        )
     return infer_fabric(wiring, notes)
 
 
@@ -49,7 +53,7 @@ def _any_case(value: object) -> dict[str, Any]:
     return {key.strip().lower(): item for key, item in value.items()}
 
 
-def _add_instance(wiring: Wiring, instance: dict[str, Any]) -> str:
+def _add_instance(wiring: DraftFabric, instance: dict[str, Any]) -> str:
     above = instance.get("networknodes")
     if not isinstance(above, list) or not above:
         raise InputError("'NetworkNodes' is missing or empty")
@@ -65,6 +69,13 @@ def _add_instance(wiring: Wiring, instance: dict[str, Any]) -> str:
     for child, parent in pairwise(path):
         join(wiring, child, parent)
     host = wiring.nodes[path[0]]
-    host.need("zone", [optional(name_of, instance, "zoneid") or optional(name_of, instance, "availabilityzone") or ""])
+    host.need(
+        "zone",
+        [
+            optional(name_of, instance, "zoneid")
+            or optional(name_of, instance, "availabilityzone")
+            or ""
+        ],
+    )
     host.pod = optional(name_of, instance, "groupname")
     return path[-1]

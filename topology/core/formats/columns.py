@@ -25,7 +25,12 @@ class ColumnMappingError(InputError):
     code = "columns-unclear"
 
     def __init__(
-        self, cause: str, table: Table, fields: Mapping[str, str], required: Collection[str], found: Mapping[str, int]
+        self,
+        cause: str,
+        table: Table,
+        fields: Mapping[str, str],
+        required: Collection[str],
+        found: Mapping[str, int],
     ) -> None:
         self.cause = cause
         self.headers = list(table.header)
@@ -33,7 +38,9 @@ class ColumnMappingError(InputError):
         self.fields = dict(fields)
         self.required = tuple(required)
         # Field to heading, as far as it could be told.
-        self.guess = {field: table.header[index] for field, index in found.items() if field in fields}
+        self.guess = {
+            field: table.header[index] for field, index in found.items() if field in fields
+        }
         self.sample_rows = [row.cells[: len(table.header)] for row in table.rows[:5]]
         headings = ", ".join(repr(heading[:40]) for heading in table.header[:20])
         super().__init__(
@@ -45,7 +52,7 @@ class ColumnMappingError(InputError):
 def words(heading: str) -> set[str]:
     """StartDevice, start_device and "Start device" have the same words; so has STARTDEVICE, for the usual ones."""
     spaced = re.sub(
-        r"(?i)(device|port|hostname|switch|rack|bandwidth|gbps|mbps|kbps|gpus?|pdu|guid)",
+        r"(?i)(device|port|hostname|switch|rack|bandwidth|gbps|mbps|kbps|gpus?|pdus?|psus?|guid)",
         lambda m: f" {m[0].lower()} ",
         heading[:200],
     )
@@ -63,7 +70,9 @@ def chosen_columns(table: Table, columns: Mapping[str, str]) -> dict[str, int]:
         if re.fullmatch(r"[0-9]{1,3}", wanted) and 0 < int(wanted) <= len(headings):
             chosen[field] = int(wanted) - 1
         elif headings.count(wanted) > 1:
-            raise InputError(f"more than one column is headed '{heading}'; give its number for {field}")
+            raise InputError(
+                f"more than one column is headed '{heading}'; give its number for {field}"
+            )
         elif wanted in headings:
             chosen[field] = headings.index(wanted)
         else:
@@ -89,7 +98,9 @@ def needed_kind(heading: str) -> str | None:
     return match[1].lower() if match else None
 
 
-def read_each_table(tables: list[Table], find: Callable[[Table], T], notes: Notes) -> list[tuple[Table, T]]:
+def read_each_table(
+    tables: list[Table], find: Callable[[Table], T], notes: Notes
+) -> list[tuple[Table, T]]:
     """The tables whose columns `find` can tell. A workbook's other sheets are left out, unless that is all of them."""
     usable, errors = [], []
     for table in tables:
@@ -100,6 +111,7 @@ def read_each_table(tables: list[Table], find: Callable[[Table], T], notes: Note
     if not usable:
         raise max(errors, key=lambda failure: len(failure[0].rows))[1]
     notes.warnings += [
-        f"The sheet '{table.sheet}' was left out: its columns are not understood." for table, _ in errors
+        f"The sheet '{table.sheet}' was left out: its columns are not understood."
+        for table, _ in errors
     ]
     return usable

@@ -3,33 +3,36 @@
 from typing import Any
 
 from fabricops.common.errors import InputError
-from topology.core.fabric import Fabric, Link
+from topology.core.fabric import Link, Topology
 from topology.core.formats import management
 from topology.core.formats.fields import name_of, optional, suggestion
-from topology.core.formats.reading import Notes, Source
+from topology.core.formats.reading import InputFile, Notes
 from topology.core.inference import infer_fabric, names
-from topology.core.inference.wiring import Node, Wiring
+from topology.core.inference.wiring import DraftDevice, DraftFabric
 
 # Ends that lead out of the lab.
 OUTSIDE = {"host", "mgmt-net", "macvlan"}
 
 
-def read(source: Source, notes: Notes) -> Fabric:
+def read(source: InputFile, notes: Notes) -> Topology:
     document = _mapping(source.document)
     topology = _mapping(document.get("topology"))
     nodes = {
-        name: _mapping(topology.get("defaults")) | _mapping(node)
+        name: _inherited(_mapping(node), topology)
         for name, node in _mapping(topology.get("nodes")).items()
     }
     if not nodes or not isinstance(topology.get("links"), list):
-        raise InputError("not a containerlab file with cables: it needs 'nodes' and 'links' under 'topology'")
-    wiring = Wiring(optional(name_of, document, "name") or source.fabric_name)
+        raise InputError(
+            "not a containerlab file with cables: it needs 'nodes' and 'links' under 'topology'"
+        )
+    wiring = DraftFabric(optional(name_of, document, "name") or source.fabric_name)
     left_out = 0
     for number, link in enumerate(topology["links"], 1):
         try:
             ends = _ends(_mapping(link), nodes)
             if not ends or any(
-                device not in nodes or management.is_management_end(device, port, True) for device, port in ends
+                device not in nodes or management.is_management_end(device, port, True)
+                for device, port in ends
             ):
                 left_out += 1
             else:
@@ -45,6 +48,24 @@ def read(source: Source, notes: Notes) -> Fabric:
 
 def _mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def _inherited(node: dict[str, Any], topology: dict[str, Any]) -> dict[str, Any]:
+    """A node's own settings come first, then its group's, its kind's and the defaults. Labels add up."""
+    defaults = _mapping(topology.get("defaults"))
+
+    def shared(section: str, name: object) -> dict[str, Any]:
+        return _mapping(_mapping(topology.get(section)).get(str(name)))
+
+    own_kind = shared("kinds", node.get("kind") or defaults.get("kind"))
+    group = shared("groups", node.get("group") or own_kind.get("group") or defaults.get("group"))
+    kind = shared("kinds", node.get("kind") or group.get("kind") or defaults.get("kind"))
+    layers = (defaults, kind, group, node)
+    settings = {key: value for layer in layers for key, value in layer.items() if value is not None}
+    labels = {
+        key: value for layer in layers for key, value in _mapping(layer.get("labels")).items()
+    }
+    return settings | {"labels": labels}
 
 
 def _ends(link: dict[str, Any], nodes: dict[str, Any]) -> list[tuple[str, str]]:
@@ -68,7 +89,7 @@ def _ends(link: dict[str, Any], nodes: dict[str, Any]) -> list[tuple[str, str]]:
     return ends
 
 
-def _describe(node: Node, settings: dict[str, Any]) -> None:
+def _describe(node: DraftDevice, settings: dict[str, Any]) -> None:
     for stated in (_mapping(settings.get("labels")).get("role"), settings.get("group")):
         if isinstance(stated, str) and node.role is None:
             management.describe(node, stated)

@@ -9,19 +9,22 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fabricops.common.errors import InputError
-from topology.core.fabric import Fabric, Link
+from topology.core.fabric import Link, Topology
 from topology.core.formats import management
 from topology.core.formats.rates import parse_rate
-from topology.core.formats.reading import Notes, Source
+from topology.core.formats.reading import InputFile, Notes
 from topology.core.inference import infer_fabric
-from topology.core.inference.wiring import Wiring
+from topology.core.inference.wiring import DraftFabric
 
 GAP = r"(?:[\s;,]++|(?://|#)[^\r\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/)*+"
 WORD = r'"(?:[^"\\]++|\\[\s\S])*+"|(?:[\w./]++|-(?![->]))++'
 HEADER = re.compile(
-    r"^[ \t]*+(?:/\*.{0,200}\*/ *)?(?:strict +)?(?:di)?graph\b[^{]{0,200}+\{", re.IGNORECASE | re.MULTILINE
+    r"^[ \t]*+(?:/\*.{0,200}\*/ *)?(?:strict +)?(?:di)?graph\b[^{]{0,200}+\{",
+    re.IGNORECASE | re.MULTILINE,
 )
-TOKEN = re.compile(rf"{GAP}(?:(?P<word>{WORD}|<[^<>]*+>)|(?P<mark>--|->|[:=\[\]{{}}])|(?P<other>[\s\S]?))")
+TOKEN = re.compile(
+    rf"{GAP}(?:(?P<word>{WORD}|<[^<>]*+>)|(?P<mark>--|->|[:=\[\]{{}}])|(?P<other>[\s\S]?))"
+)
 PLACEHOLDERS = {"fake", "unconnected", "outbound"}
 NETWORK_FUNCTIONS = {"exit", "border", "internet"}
 
@@ -33,19 +36,21 @@ class Statement(NamedTuple):
     attributes: dict[str, str]
 
 
-def read(source: Source, notes: Notes) -> Fabric:
+def read(source: InputFile, notes: Notes) -> Topology:
     statements = list(_Parser(source.text).statements())
-    functions = {
-        statement.ends[0][0]: function.lower()
-        for statement in statements
-        if len(statement.ends) == 1
-        and (function := statement.attributes.get("role") or statement.attributes.get("function"))
-    }
-    wiring = Wiring(source.fabric_name)
+    functions = {}
+    for statement in statements:
+        stated = statement.attributes.get("role") or statement.attributes.get("function")
+        if stated and len(statement.ends) == 1:
+            functions[statement.ends[0][0]] = stated.lower()
+    wiring = DraftFabric(source.fabric_name)
     left_out = 0
     for statement in statements:
         for near, far in pairwise(statement.ends):
-            if any(_is_not_data(device, port, functions.get(device, "")) for device, port in (near, far)):
+            if any(
+                _is_not_data(device, port, functions.get(device, ""))
+                for device, port in (near, far)
+            ):
                 left_out += 1
                 continue
             try:
@@ -60,14 +65,18 @@ def read(source: Source, notes: Notes) -> Fabric:
     return infer_fabric(wiring, notes)
 
 
-def write(fabric: Fabric) -> str:
+def write(fabric: Topology) -> str:
     lines = [f"graph {_quoted(fabric.name)} {{"]
     for device in fabric.devices:
-        function = {"core": "superspine"}.get(device.role, device.role) if device.is_switch else "host"
+        function = (
+            {"core": "superspine"}.get(device.role, device.role) if device.is_switch else "host"
+        )
         lines.append(f'  {_quoted(device.name)} [function="{function}" role="{device.role}"]')
     for link in fabric.links:
         rate = f' [gbps="{link.gbps:.12g}"]' if link.gbps else ""
-        lines.append(f"  {_quoted(link.a)}:{_quoted(link.a_port)} -- {_quoted(link.b)}:{_quoted(link.b_port)}{rate}")
+        lines.append(
+            f"  {_quoted(link.a)}:{_quoted(link.a_port)} -- {_quoted(link.b)}:{_quoted(link.b_port)}{rate}"
+        )
     return "\n".join([*lines, "}", ""])
 
 
@@ -76,18 +85,31 @@ def _quoted(text: str) -> str:
 
 
 def _is_not_data(device: str, port: str, function: str) -> bool:
-    if function in PLACEHOLDERS or device in PLACEHOLDERS or management.is_management_device(function):
+    if (
+        function in PLACEHOLDERS
+        or device in PLACEHOLDERS
+        or management.is_management_device(function)
+    ):
         return True
     return management.is_management_end(device, port, False if function == "host" else None)
 
 
-def _connect(wiring: Wiring, near: tuple[str, str], far: tuple[str, str], attributes: dict[str, str]) -> None:
+def _connect(
+    wiring: DraftFabric, near: tuple[str, str], far: tuple[str, str], attributes: dict[str, str]
+) -> None:
     (a, a_port), (b, b_port) = near, far
     # Some generators list every cable from both ends.
-    if (known := wiring.cable_at(a, a_port)) and {(known.a, known.a_port), (known.b, known.b_port)} == {near, far}:
+    known = wiring.cable_at(a, a_port)
+    if known and {(known.a, known.a_port), (known.b, known.b_port)} == {near, far}:
         return
-    gbps = parse_rate(attributes["gbps"], "g") if "gbps" in attributes else parse_rate(attributes.get("speed", ""))
-    wiring.connect(Link(a, a_port or wiring.free_port(a, b), b, b_port or wiring.free_port(b, a), gbps))
+    gbps = (
+        parse_rate(attributes["gbps"], "g")
+        if "gbps" in attributes
+        else parse_rate(attributes.get("speed", ""))
+    )
+    wiring.connect(
+        Link(a, a_port or wiring.free_port(a, b), b, b_port or wiring.free_port(b, a), gbps)
+    )
 
 
 def _place(text: str, offset: int) -> str:
@@ -142,7 +164,8 @@ class _Parser:
         return device, port
 
     def _accept(self, mark: str) -> bool:
-        if found := self.token["mark"] == mark:
+        found = self.token["mark"] == mark
+        if found:
             self.token = next(self.tokens)
         return found
 

@@ -7,7 +7,8 @@ from difflib import get_close_matches
 from typing import Any, TypeVar, cast, get_args
 
 from fabricops.common.errors import InputError
-from topology.core.fabric import Domain, Instance, Needs, Role, Routing, Service
+from topology.core.fabric import Domain, Instance, Needs, Role, Routing, RoutingEngine, Service
+from topology.core.spellings import as_guid
 
 T = TypeVar("T")
 
@@ -15,18 +16,43 @@ FORMAT_NUMBER = 1
 MAX_NAME_LENGTH = 255
 MIN_GBPS, MAX_GBPS = 0.001, 10_000_000
 RESERVED_KINDS = ("device", "link")
-TOP_KEYS = frozenset({"format", "name", "routing", "detours", "devices", "links", "domains", "services"})
+TOP_KEYS = frozenset(
+    {
+        "format",
+        "name",
+        "routing",
+        "routing_engine",
+        "detours",
+        "devices",
+        "links",
+        "domains",
+        "services",
+    }
+)
+# Ignoring one of these would hide a risk, so a near miss is read as it if the value has its shape.
+RISK_KEYS = {
+    "needs": dict,
+    "routing": str,
+    "detours": bool | str,
+    "links": list,
+    "domains": list,
+    "services": list,
+}
 
 NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-GUID = re.compile(r"(?:0x|[SH]-)?([0-9a-f]{12,16})|0x([0-9a-f]{1,16})", re.IGNORECASE)
-RATE = re.compile(r"([0-9]+(?:[.,][0-9]+)?(?:e\+?[0-9]{1,2})?) ?(?:g|gb|gbe|gbps|gb/s|gbit/s)?", re.IGNORECASE)
+
+RATE = re.compile(
+    r"([0-9]+(?:[.,][0-9]+)?(?:e\+?[0-9]{1,2})?) ?(?:g|gb|gbe|gbps|gb/s|gbit/s)?", re.IGNORECASE
+)
 
 
 def name_of(value: object, key: str) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         value = str(value)
     if not isinstance(value, str):
-        raise InputError(f"'{key}' is missing" if value is None else f"'{key}' must be one value, as text")
+        raise InputError(
+            f"'{key}' is missing" if value is None else f"'{key}' must be one value, as text"
+        )
     name = value.strip()
     if not name:
         raise InputError(f"'{key}' is empty")
@@ -49,10 +75,18 @@ def names_of(value: object, key: str) -> tuple[str, ...]:
     return (name_of(value, key),)
 
 
+def name_pairs_of(value: object, key: str) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise InputError(f"'{key}' must map names to names, as in {{etp1: Ethernet0}}")
+    return {name_of(alias, key): name_of(name, key) for alias, name in value.items()}
+
+
 def choice_of(value: object, key: str, choices: Collection[str]) -> str:
     name = name_of(value, key).lower()
     if name not in choices:
-        raise InputError(f"'{key}' is '{value}', but must be one of {', '.join(choices)}.{suggestion(name, choices)}")
+        raise InputError(
+            f"'{key}' is '{value}', but must be one of {', '.join(choices)}.{suggestion(name, choices)}"
+        )
     return name
 
 
@@ -64,10 +98,18 @@ def routing_of(value: object, key: str) -> Routing:
     return cast(Routing, choice_of(value, key, get_args(Routing)))
 
 
+def routing_engine_of(value: object, key: str) -> RoutingEngine:
+    return cast(RoutingEngine, choice_of(value, key, get_args(RoutingEngine)))
+
+
 def flag_of(value: object, key: str) -> bool:
     if isinstance(value, bool):
         return value
-    return choice_of(value, key, ("true", "false", "yes", "no", "on", "off")) in ("true", "yes", "on")
+    return choice_of(value, key, ("true", "false", "yes", "no", "on", "off")) in (
+        "true",
+        "yes",
+        "on",
+    )
 
 
 def count_of(value: object, key: str) -> int:
@@ -80,21 +122,20 @@ def count_of(value: object, key: str) -> int:
 def gbps_of(value: object, key: str) -> float:
     text = name_of(value, key)
     if re.match(r"[0-9]+,[0-9]{3}\b", text):
-        raise InputError(f"'{key}' is '{text}', which can be read in two ways; write it without the comma")
+        raise InputError(
+            f"'{key}' is '{text}', which can be read in two ways; write it without the comma"
+        )
     gbps = float(match[1].replace(",", ".")) if (match := RATE.fullmatch(text)) else math.nan
     if not MIN_GBPS <= gbps <= MAX_GBPS:
-        raise InputError(f"'{key}' is '{text}', but must be a rate in Gb/s from {MIN_GBPS} to {MAX_GBPS:,}")
+        raise InputError(
+            f"'{key}' is '{text}', but must be a rate in Gb/s from {MIN_GBPS} to {MAX_GBPS:,}"
+        )
     return gbps
 
 
-def as_guid(text: str) -> str | None:
-    """One spelling, `0x` and sixteen digits, for the many that tools print."""
-    match = GUID.fullmatch(text.replace(":", ""))
-    return f"0x{(match[1] or match[2]).lower():0>16}" if match else None
-
-
 def guid_of(value: object, key: str) -> str:
-    if guid := as_guid(name_of(value, key)):
+    guid = as_guid(name_of(value, key))
+    if guid:
         return guid
     raise InputError(f"'{key}' is '{value}', but must be a GUID such as 0x0002c90300200001")
 
@@ -110,6 +151,10 @@ def kind_of(value: object, key: str) -> str:
     if ":" in kind:
         raise InputError(f"the kind '{kind}' has a colon, which would make KIND:NAME ambiguous")
     return kind
+
+
+def kinds_of(value: object, key: str) -> tuple[str, ...]:
+    return tuple(sorted({kind_of(name, key).casefold() for name in names_of(value, key)}))
 
 
 def stated_needs(value: object) -> Needs:
@@ -133,6 +178,13 @@ def suggestion(name: str, known: Collection[str]) -> str:
     return f" Did you mean '{close[0]}'?" if close else ""
 
 
+def _misspelt(key: str, value: object, absent: Collection[str]) -> str | None:
+    fitting = [
+        name for name, shape in RISK_KEYS.items() if name in absent and isinstance(value, shape)
+    ]
+    return next(iter(get_close_matches(key[:100], fitting, n=1, cutoff=0.8)), None)
+
+
 class Entries:
     """Reads a document's lists, says where a fault is, and warns once of each unknown key."""
 
@@ -140,31 +192,43 @@ class Entries:
 
     def __init__(self, document: object, warnings: list[str]) -> None:
         if not isinstance(document, dict):
-            raise InputError("not a fabric file: it must be a mapping with keys such as 'devices' and 'links'")
+            raise InputError(
+                "not a fabric file: it must be a mapping with keys such as 'devices' and 'links'"
+            )
         self.warnings = warnings
         self._unknown: set[tuple[str, str]] = set()
         self.top = self.known(document, TOP_KEYS, "the file")
         number = optional(count_of, self.top, "format")
         if number not in (None, FORMAT_NUMBER):
             advice = "upgrade FabricOps to read it" if number else "there is no such format"
-            raise InputError(f"it is in format {number}, and this version reads format {FORMAT_NUMBER}; {advice}")
+            raise InputError(
+                f"it is in format {number}, and this version reads format {FORMAT_NUMBER}; {advice}"
+            )
 
     def known(self, entry: dict[str, Any], keys: frozenset[str], place: str) -> dict[str, Any]:
         """The entry with its keys in the usual spelling."""
         if entry.keys() <= keys:
             return entry
-        spelled = {re.sub(r"[ -]", "_", str(key).strip().lower()): value for key, value in entry.items()}
+        spelled = {
+            re.sub(r"[ -]", "_", str(key).strip().lower()): value for key, value in entry.items()
+        }
         if len(spelled) < len(entry):
             raise InputError("a key is given twice, in different spellings")
         for key in sorted(spelled.keys() - keys):
+            meant = _misspelt(key, spelled[key], keys - spelled.keys())
+            if meant:
+                spelled[meant] = spelled.pop(key)
             if (place, key) not in self._unknown and len(self._unknown) < self.MAX_WARNINGS:
                 self._unknown.add((place, key))
+                outcome = f"read as '{meant}'." if meant else f"ignored.{suggestion(key, keys)}"
                 self.warnings.append(
-                    f"The key {key[:80]!r} in {place} is not known, and was ignored.{suggestion(key, keys)}"
+                    f"The key {key[:80]!r} in {place} is not known, and was {outcome}"
                 )
         return spelled
 
-    def each(self, entries: object, title: str, keys: frozenset[str], read: Callable[[dict[str, Any]], T]) -> list[T]:
+    def each(
+        self, entries: object, title: str, keys: frozenset[str], read: Callable[[dict[str, Any]], T]
+    ) -> list[T]:
         if entries is not None and not isinstance(entries, list | tuple):
             raise InputError(f"'{title}' must be a list")
         results = []
@@ -173,7 +237,9 @@ class Entries:
                 if isinstance(entry, dict):
                     results.append(read(self.known(entry, keys, title)))
                 elif entry is not None:
-                    raise InputError(f"must be a mapping with keys such as {', '.join(sorted(keys)[:4])}")
+                    raise InputError(
+                        f"must be a mapping with keys such as {', '.join(sorted(keys)[:4])}"
+                    )
             except InputError as error:
                 label = entry.get("name") or entry.get("a") if isinstance(entry, dict) else None
                 named = f" ({label[:80]})" if isinstance(label, str) and label.isprintable() else ""
@@ -185,13 +251,17 @@ class Entries:
             kind, name = kind_of(entry.get("kind"), "kind"), name_of(entry.get("name"), "name")
             return Domain(kind, name, needs_of(entry.get("needs")))
 
-        domains = self.each(self.top.get("domains"), "domains", frozenset({"kind", "name", "needs"}), read)
+        domains = self.each(
+            self.top.get("domains"), "domains", frozenset({"kind", "name", "needs"}), read
+        )
         refuse_repeats([domain.failure_name for domain in domains], "domains")
         return domains
 
     def services(self) -> list[Service]:
         def instance(entry: dict[str, Any]) -> Instance:
-            return Instance(name_of(entry.get("device"), "device"), optional(count_of, entry, "priority"))
+            return Instance(
+                name_of(entry.get("device"), "device"), optional(count_of, entry, "priority")
+            )
 
         def read(entry: dict[str, Any]) -> Service:
             listed = entry.get("instances") or []
@@ -201,7 +271,9 @@ class Entries:
             refuse_repeats([instance.device for instance in instances], "instances")
             return Service(name_of(entry.get("name"), "name"), tuple(instances))
 
-        services = self.each(self.top.get("services"), "services", frozenset({"name", "instances"}), read)
+        services = self.each(
+            self.top.get("services"), "services", frozenset({"name", "instances"}), read
+        )
         refuse_repeats([service.name for service in services], "services")
         return services
 
@@ -210,4 +282,6 @@ def refuse_repeats(names: list[str], title: str) -> None:
     first: dict[str, int] = {}
     for number, name in enumerate(names, 1):
         if first.setdefault(name, number) != number:
-            raise InputError(f"{title}, entries {first[name]} and {number}: '{name}' is listed twice")
+            raise InputError(
+                f"{title}, entries {first[name]} and {number}: '{name}' is listed twice"
+            )

@@ -4,12 +4,16 @@ import re
 
 from topology.core.formats.reading import Notes
 from topology.core.inference import names
-from topology.core.inference.wiring import Node, Wiring
+from topology.core.inference.wiring import DraftDevice, DraftFabric
 from topology.core.wording import counted, some
 
-OUT_OF_BAND = re.compile(r"(?<![a-z])(oob|ipmi|bmc|console|pdu)(?![a-z])|out.of.band", re.IGNORECASE)
+OUT_OF_BAND = re.compile(
+    r"(?<![a-z])(oob|ipmi|bmc|console|pdu)(?![a-z])|out.of.band", re.IGNORECASE
+)
 MANAGEMENT = re.compile(r"mgmt|management", re.IGNORECASE)
-MANAGEMENT_PORT = re.compile(r"(mgmt|management|ma|bmc|ipmi|idrac|ilo|console|oob|fxp)[ 0-9/_-]*", re.IGNORECASE)
+MANAGEMENT_PORT = re.compile(
+    r"(mgmt|management|ma|bmc|ipmi|idrac|ilo|console|oob|fxp)[ 0-9/_-]*", re.IGNORECASE
+)
 
 
 def is_management_device(name_or_role: str) -> bool:
@@ -33,14 +37,16 @@ def note_management_links(count: int, notes: Notes) -> None:
         )
 
 
-def describe(node: Node, function: str) -> None:
+def describe(node: DraftDevice, function: str) -> None:
     """Take what a stated function or role says about a device, and leave the rest to inference."""
-    if role := names.stated_role(function):
+    role = names.stated_role(function)
+    if role:
         node.set_role(role)
     elif node.is_switch is None:
         node.is_switch = names.is_switch(function)
 
 
-def note_uncabled(declared: set[str], wiring: Wiring, notes: Notes) -> None:
-    if uncabled := declared - wiring.nodes.keys():
+def note_uncabled(declared: set[str], wiring: DraftFabric, notes: Notes) -> None:
+    uncabled = declared - wiring.nodes.keys()
+    if uncabled:
         notes.inferences.append(f"Left out, as they have no data cable: {some(uncabled)}.")

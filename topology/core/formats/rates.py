@@ -16,13 +16,16 @@ WITH_UNIT = re.compile(
     rf"(?:[a-z]dr[ -]+)?(?:([0-9]) ?[x×] ?)?({NUMBER}) ?(?:([kmgt])(?:b|bps|bit|be|e|ig|igabit|base)?\b.*)?"
 )
 GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[., \u00a0\u202f'][0-9]{3})+(?:[.,]0{1,2})?")
-GENERATION = re.compile(r"(?:ib |infiniband )?(?:([0-9]{1,2})x ?)?(fdr10|[a-z]dr)(100|200|400)?(?: ?([0-9]{1,2})x)?")
+GENERATION = re.compile(
+    r"(?:ib |infiniband )?(?:([0-9]{1,2})x ?)?(fdr10|[a-z]dr)(100|200|400)?(?: ?([0-9]{1,2})x)?"
+)
 
 
 def parse_rate(text: str, unit: str | None = None) -> float | None:
     """In Gb/s, or None. `unit` (k, m, g or t) is for a bare number; without it, the number's size decides."""
     text = normalize("NFKC", text[:80]).strip().lower()
-    if match := GENERATION.fullmatch(text):
+    match = GENERATION.fullmatch(text)
+    if match:
         rate = rate_of(match[1] or match[4] or 4, match[2])
         return float(match[3] or rate.gbps) if rate else None
     match = WITH_UNIT.fullmatch(text)

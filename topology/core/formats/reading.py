@@ -13,7 +13,8 @@ import msgspec
 from fabricops.common.documents import load_document
 from fabricops.common.errors import InputError
 from fabricops.common.text import decode_text
-from topology.core.fabric import Fabric
+from topology.core.fabric import Topology
+from topology.core.formats.times import TakenWithin
 from topology.core.wording import counted
 
 # A fabric of 131,072 GPUs is about 50 MiB as a fabric file, and 70 MiB as ibnetdiscover prints it.
@@ -30,16 +31,22 @@ class SkippedLine(msgspec.Struct, frozen=True):
 
 
 class Reading(msgspec.Struct, frozen=True):
-    fabric: Fabric
+    fabric: Topology
     format: str
     warnings: tuple[str, ...] = ()
     # Plain sentences on what was inferred, and why.
     inferences: tuple[str, ...] = ()
     skipped_lines: tuple[SkippedLine, ...] = ()
-    # With a time zone; UTC where the file gives none.
+    # Its own date. One that names no zone has NO_ZONE, and compares as UTC.
     captured_at: datetime | None = None
     # The file seems to hold only part of the fabric; a warning says why.
     partial: bool = False
+    # References to parts of `fabric` that the source says are not working.
+    down: tuple[str, ...] = ()
+    # Of several files, `captured_at` is when the first was taken, and this when the last was.
+    captured_until: datetime | None = None
+    # Set once it has arrived at a server.
+    taken: TakenWithin | None = None
 
 
 class Notes:
@@ -54,6 +61,7 @@ class Notes:
         self.skipped_count = 0
         self.captured_at: datetime | None = None
         self.partial = False
+        self.down: list[str] = []
 
     def skip(self, number: int, text: str, source: str = "") -> None:
         self.skipped_count += 1
@@ -64,19 +72,31 @@ class Notes:
         self.partial = True
         self.warnings.append(f"{self.PARTIAL}: {reason}.")
 
-    def reading(self, fabric: Fabric, format: str) -> Reading:
+    def reading(self, fabric: Topology, format: str) -> Reading:
         warnings = list(dict.fromkeys(self.warnings))
         if self.skipped:
             first = self.skipped[0]
-            warnings.append(f"Not understood: {counted(self.skipped_count, 'line')}, from line {first.number}.")
-        inferences = tuple(dict.fromkeys(self.inferences))
-        return Reading(fabric, format, tuple(warnings), inferences, tuple(self.skipped), self.captured_at, self.partial)
+            warnings.append(
+                f"Not understood: {counted(self.skipped_count, 'line')}, from line {first.number}."
+            )
+        return Reading(
+            fabric,
+            format,
+            warnings=tuple(warnings),
+            inferences=tuple(dict.fromkeys(self.inferences)),
+            skipped_lines=tuple(self.skipped),
+            captured_at=self.captured_at,
+            partial=self.partial,
+            down=tuple(sorted(set(self.down))),
+        )
 
 
-class Source:
+class InputFile:
     """One file, unzipped, and decoded only when asked."""
 
-    def __init__(self, content: bytes, filename: str, columns: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, content: bytes, filename: str, columns: Mapping[str, str] | None = None
+    ) -> None:
         self.filename = filename
         self.columns = columns or {}
         self.content = _gunzip(content, filename) if content.startswith(b"\x1f\x8b") else content
@@ -96,16 +116,19 @@ class Source:
     def document(self) -> Any:
         return load_document(self.content, self.filename, MAX_BYTES)
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """The lines that are not blank, stripped, with their numbers."""
+    def check_line_count(self) -> None:
         if max(self.text.count("\n"), self.text.count("\r")) > MAX_LINES:
             raise InputError(f"over the limit of {MAX_LINES:,} lines")
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, stripped, with their numbers."""
+        self.check_line_count()
         lines = enumerate(map(str.strip, self.text.splitlines()), 1)
         return ((number, line) for number, line in lines if line)
 
 
 def file_content(path: Path) -> bytes:
-    """Reads one byte past the limit at most, so that `Source` can refuse the file."""
+    """Reads one byte past the limit at most, so that `InputFile` can refuse the file."""
     try:
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)

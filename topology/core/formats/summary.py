@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import TypedDict
 
 from fabricops.common.hostlists import fold_hosts
-from topology.core.fabric import Fabric
+from topology.core.fabric import Routing, Topology
 from topology.core.formats.reading import Reading, SkippedLine
 from topology.core.inference.wiring import natural_key
 
@@ -29,6 +29,7 @@ class Summary(TypedDict):
     rails: list[str]
     pods: list[str]
     domains: dict[str, int]
+    routing: Routing
     detours: bool
     partial: bool
     warnings: list[str]
@@ -43,12 +44,13 @@ class RoleGroup(TypedDict):
     names: str
 
 
-def role_groups(fabric: Fabric) -> list[RoleGroup]:
+def role_groups(fabric: Topology) -> list[RoleGroup]:
     names_by_role = defaultdict(list)
     for device in fabric.devices:
         names_by_role[device.role].append(device.name)
     return [
-        RoleGroup(role=role, count=len(names), names=fold_hosts(names)) for role, names in sorted(names_by_role.items())
+        RoleGroup(role=role, count=len(names), names=fold_hosts(names))
+        for role, names in sorted(names_by_role.items())
     ]
 
 
@@ -70,6 +72,7 @@ def summarise(reading: Reading) -> Summary:
         "rails": sorted((name for kind, name in domains if kind == "rail"), key=natural_key),
         "pods": sorted({device.pod for device in fabric.devices if device.pod}, key=natural_key),
         "domains": dict(sorted(Counter(kind for kind, _ in domains).items())),
+        "routing": fabric.routing,
         "detours": fabric.allows_detours,
         "partial": reading.partial,
         "warnings": list(reading.warnings),
@@ -78,7 +81,9 @@ def summarise(reading: Reading) -> Summary:
     }
 
 
-def _domains(fabric: Fabric) -> set[tuple[str, str]]:
-    needs = [part.needs for parts in (fabric.devices, fabric.links, fabric.domains) for part in parts]
+def _domains(fabric: Topology) -> set[tuple[str, str]]:
+    needs = [
+        part.needs for parts in (fabric.devices, fabric.links, fabric.domains) for part in parts
+    ]
     needed = {(kind, name) for need in needs for kind, names in need.items() for name in names}
     return needed | {(domain.kind, domain.name) for domain in fabric.domains}

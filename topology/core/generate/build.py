@@ -1,19 +1,25 @@
 """Names and cables the devices of a design."""
 
 import math
+import random
 from collections import Counter
 
-from topology.core.fabric import Device, Fabric, Link, Needs
+import msgspec
+
+from topology.core.fabric import Device, Link, Needs, Topology
 from topology.core.generate.design import Design, lay_out
 
 SWITCHES_PER_RACK = 8
 
+REMOVED_SHARE = 0.005
+HALVED_SHARE = 0.001
 
-def generate(design: Design, name: str | None = None) -> Fabric:
+
+def generate(design: Design, name: str | None = None) -> Topology:
     """The same design always gives the same fabric."""
     builder = _Builder(design)
     builder.build()
-    return Fabric(
+    return Topology(
         name=name or f"{design.kind}-{design.nodes * design.gpus_per_node}",
         devices=tuple(builder.devices),
         links=tuple(builder.links),
@@ -33,11 +39,17 @@ class _Builder:
         self.devices: list[Device] = []
         self.links: list[Link] = []
         self.ports_used: Counter[str] = Counter()
-        self.port_names = [str(port) for port in range(max(design.radix, 2 * design.gpus_per_node) + 1)]
+        self.port_names = [
+            str(port) for port in range(max(design.radix, 2 * design.gpus_per_node) + 1)
+        ]
 
     def build(self) -> None:
         layout = self.layout
-        core_groups = [self.add_cores(group) for group in range(layout.spines_per_pod)] if layout.pods > 1 else []
+        core_groups = (
+            [self.add_cores(group) for group in range(layout.spines_per_pod)]
+            if layout.pods > 1
+            else []
+        )
         for index in range(layout.pods):
             pod = _numbered("p", index, layout.pods) if core_groups else None
             spines = self.add_spines(pod)
@@ -64,7 +76,9 @@ class _Builder:
         # Even a small fabric spreads its spines, so that no rack holds more than a quarter of four or more.
         per_rack = min(SWITCHES_PER_RACK, max(1, count // 4))
         for index, name in enumerate(names):
-            self.devices.append(Device(name, "spine", {"rack": (f"{prefix}net{index // per_rack + 1}",)}, pod=pod))
+            self.devices.append(
+                Device(name, "spine", {"rack": (f"{prefix}net{index // per_rack + 1}",)}, pod=pod)
+            )
         return names
 
     def add_leaves(self, unit: int, pod: str | None) -> list[str]:
@@ -81,7 +95,11 @@ class _Builder:
                 needs = {}
             for plane in ("a", "b") if design.dual_tor else ("",):
                 names.append(leaf + plane)
-                self.devices.append(Device(leaf + plane, "leaf", needs | {"rack": (f"{place}-net{plane}",)}, pod=pod))
+                self.devices.append(
+                    Device(
+                        leaf + plane, "leaf", needs | {"rack": (f"{place}-net{plane}",)}, pod=pod
+                    )
+                )
         return names
 
     def add_nodes(self, unit: int, pod: str | None, leaves: list[str]) -> None:
@@ -91,14 +109,58 @@ class _Builder:
         for index in range(first, min(first + self.layout.nodes_per_unit, design.nodes)):
             name = _numbered("gpu", index, design.nodes, digits=3)
             rack = _numbered("r", index // design.nodes_per_rack, racks)
-            self.devices.append(Device(name, "compute", {"rack": (rack,)}, gpus=design.gpus_per_node, pod=pod))
+            self.devices.append(
+                Device(name, "compute", {"rack": (rack,)}, gpus=design.gpus_per_node, pod=pod)
+            )
             self.spread(name, leaves, design.gpus_per_node * design.planes)
 
     def spread(self, device: str, above: list[str], cables: int) -> None:
         for cable in range(cables):
             other = above[cable % len(above)]
-            self.links.append(Link(device, self.next_port(device), other, self.next_port(other), self.design.gbps))
+            self.links.append(
+                Link(device, self.next_port(device), other, self.next_port(other), self.design.gbps)
+            )
 
     def next_port(self, device: str) -> str:
         self.ports_used[device] += 1
         return self.port_names[self.ports_used[device]]
+
+
+# A fabric as it is after some years: a few cables gone, and a few slow. And one with its optics
+# recorded.
+
+
+def wear(fabric: Topology, seed: int) -> Topology:
+    """Remove 0.5% of the links between switches and halve the rate of another 0.1%, rounding up."""
+    switches = {device.name for device in fabric.devices if device.is_switch}
+    between = [
+        index
+        for index, link in enumerate(fabric.links)
+        if link.a in switches and link.b in switches
+    ]
+    random.Random(seed).shuffle(between)
+    removed, halved = (math.ceil(len(between) * share) for share in (REMOVED_SHARE, HALVED_SHARE))
+    links = list(fabric.links)
+    for index in between[removed : removed + halved]:
+        gbps = links[index].gbps
+        if gbps:
+            links[index] = msgspec.structs.replace(links[index], gbps=gbps / 2)
+    gone = set(between[:removed])
+    kept = tuple(link for index, link in enumerate(links) if index not in gone)
+    return msgspec.structs.replace(fabric, name=f"{fabric.name}-worn", links=kept)
+
+
+def with_twin_port_optics(fabric: Topology) -> Topology:
+    """Ports 1 and 2 of each generated switch share an optic, then 3 and 4, and so on."""
+
+    def with_optics(link: Link) -> Link:
+        ends = {"a-optic": (link.a, link.a_port), "b-optic": (link.b, link.b_port)}
+        # Each end has a kind of its own, since a link is down only when all that it lists of one kind is.
+        optics = {
+            kind: (f"{device}/{(int(port) + 1) // 2}",)
+            for kind, (device, port) in ends.items()
+            if fabric.devices_by_name[device].is_switch
+        }
+        return msgspec.structs.replace(link, needs=link.needs | optics)
+
+    return msgspec.structs.replace(fabric, links=tuple(map(with_optics, fabric.links)))

@@ -13,6 +13,7 @@ from topology.core.figures import Figures
 from topology.core.generate.build import generate
 from topology.core.generate.design import Design, count_cables, lay_out
 from topology.core.limits import Limit, maintenance_limits
+from topology.core.refs import Ref
 from topology.core.verdict import DEFAULT_FLOOR, Impact
 
 MAX_DESIGNS = 6
@@ -35,7 +36,8 @@ class DesignSummary(msgspec.Struct, frozen=True):
 def compare_designs(designs: Sequence[Design], floor: float = DEFAULT_FLOOR) -> list[DesignSummary]:
     if len(designs) > MAX_DESIGNS:
         raise InputError(f"At most {MAX_DESIGNS} designs can be compared at once.")
-    if (cables := sum(count_cables(design, lay_out(design)) for design in designs)) > MAX_CABLES_COMPARED:
+    cables = sum(count_cables(design, lay_out(design)) for design in designs)
+    if cables > MAX_CABLES_COMPARED:
         raise InputError(
             f"These designs have {cables:,} cables; the limit for a comparison is {MAX_CABLES_COMPARED:,}."
         )
@@ -46,10 +48,15 @@ def _summarise(design: Design, floor: float) -> DesignSummary:
     fabric = generate(design)
     engine = Engine(fabric)
     roles = Counter(device.role for device in fabric.devices)
-    parts = {role: [each.failure_name for each in fabric.devices if each.role == role] for role in SWITCH_TIERS}
-    parts["uplink"] = [link.failure_name for link in fabric.links if fabric.devices_by_name[link.a].role == "leaf"]
+    parts = {
+        role: [each.failure_name for each in fabric.devices if each.role == role]
+        for role in SWITCH_TIERS
+    }
+    parts["uplink"] = [
+        link.failure_name for link in fabric.links if fabric.devices_by_name[link.a].role == "leaf"
+    ]
 
-    def worse_end(names: list[str]) -> Impact:
+    def worse_end(names: list[Ref]) -> Impact:
         impacts = [engine.impact(INTACT.failing([name]), floor) for name in (names[0], names[-1])]
         return min(impacts, key=lambda impact: impact.severity)
 

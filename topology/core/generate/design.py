@@ -61,7 +61,7 @@ class Design(msgspec.Struct, frozen=True):
         return self.gpus_per_node // self.rails
 
 
-class Layout(msgspec.Struct, frozen=True):
+class ClosLayout(msgspec.Struct, frozen=True):
     """Every leaf reaches every spine of its pod; the nth spines of all pods share a group of cores."""
 
     nodes_per_unit: int
@@ -88,24 +88,29 @@ def parse_ratio(text: str) -> float:
     return sides[0] if len(sides) == 1 else max(sides) / min(sides)
 
 
-def lay_out(design: Design) -> Layout:
+def lay_out(design: Design) -> ClosLayout:
     _check_ranges(design)
     nodes_per_unit = _ports_down(design.radix, design.oversubscription) // design.ports_per_leaf
     if not nodes_per_unit:
-        raise InputError(f"A leaf of {design.radix} ports has no room for a node of {design.ports_per_leaf} ports.")
+        raise InputError(
+            f"A leaf of {design.radix} ports has no room for a node of {design.ports_per_leaf} ports."
+        )
     units = math.ceil(design.nodes / nodes_per_unit)
     uplinks = _ports_up(nodes_per_unit * design.ports_per_leaf, design.oversubscription)
     leaves = units * design.leaves_per_unit
     if _fits_two_tiers(design, leaves):
-        layout = Layout(nodes_per_unit, units, units, uplinks, _fewest_switches(uplinks, leaves, design.radix))
+        layout = ClosLayout(
+            nodes_per_unit, units, units, uplinks, _fewest_switches(uplinks, leaves, design.radix)
+        )
     else:
         layout = _three_tiers(design, nodes_per_unit, units, uplinks)
-    if (cables := count_cables(design, layout)) > MAX_CABLES:
+    cables = count_cables(design, layout)
+    if cables > MAX_CABLES:
         raise InputError(f"This design has {cables:,} cables; the limit is {MAX_CABLES:,}.")
     return layout
 
 
-def count_cables(design: Design, layout: Layout) -> int:
+def count_cables(design: Design, layout: ClosLayout) -> int:
     from_hosts = design.nodes * design.gpus_per_node * design.planes
     from_leaves = layout.units * design.leaves_per_unit * layout.leaf_uplinks
     return from_hosts + from_leaves + layout.pods * layout.spines_per_pod * layout.spine_uplinks
@@ -117,7 +122,9 @@ def _check_ranges(design: Design) -> None:
     for field, (least, most) in RANGES.items():
         value = getattr(design, field)
         if value is not None and not least <= value <= most:
-            raise InputError(f"{field.replace('_', ' ').capitalize()} must be from {least} to {most:,}, not {value}.")
+            raise InputError(
+                f"{field.replace('_', ' ').capitalize()} must be from {least} to {most:,}, not {value}."
+            )
 
 
 def _fits_two_tiers(design: Design, leaves: int) -> bool:
@@ -137,15 +144,21 @@ def _fits_two_tiers(design: Design, leaves: int) -> bool:
     return leaves <= design.radix
 
 
-def _three_tiers(design: Design, nodes_per_unit: int, units: int, uplinks: int) -> Layout:
-    units_per_pod = _ports_down(design.radix, design.core_oversubscription) // design.leaves_per_unit
+def _three_tiers(design: Design, nodes_per_unit: int, units: int, uplinks: int) -> ClosLayout:
+    units_per_pod = (
+        _ports_down(design.radix, design.core_oversubscription) // design.leaves_per_unit
+    )
     if not units_per_pod:
-        raise InputError(f"A spine of {design.radix} ports cannot reach {design.leaves_per_unit} leaves and the cores.")
+        raise InputError(
+            f"A spine of {design.radix} ports cannot reach {design.leaves_per_unit} leaves and the cores."
+        )
     if design.nodes_per_pod is not None:
         most = units_per_pod * nodes_per_unit
         units_per_pod, rest = divmod(design.nodes_per_pod, nodes_per_unit)
         if rest or design.nodes_per_pod > most:
-            raise InputError(f"Nodes per pod must be a multiple of {nodes_per_unit}, and at most {most:,}.")
+            raise InputError(
+                f"Nodes per pod must be a multiple of {nodes_per_unit}, and at most {most:,}."
+            )
     pods = math.ceil(units / units_per_pod)
     if pods > design.radix:
         raise InputError(
@@ -154,7 +167,7 @@ def _three_tiers(design: Design, nodes_per_unit: int, units: int, uplinks: int) 
         )
     spine_uplinks = _ports_up(units_per_pod * design.leaves_per_unit, design.core_oversubscription)
     cores = _fewest_switches(spine_uplinks, pods, design.radix)
-    return Layout(nodes_per_unit, units, units_per_pod, uplinks, uplinks, spine_uplinks, cores)
+    return ClosLayout(nodes_per_unit, units, units_per_pod, uplinks, uplinks, spine_uplinks, cores)
 
 
 def _ports_down(radix: int, ratio: float) -> int:
@@ -167,4 +180,8 @@ def _ports_up(ports_down: int, ratio: float) -> int:
 
 def _fewest_switches(uplinks: int, below: int, radix: int) -> int:
     """The fewest switches that take equal parts of the uplinks of `below` switches."""
-    return next(count for count in range(1, uplinks + 1) if not uplinks % count and uplinks // count * below <= radix)
+    return next(
+        count
+        for count in range(1, uplinks + 1)
+        if not uplinks % count and uplinks // count * below <= radix
+    )

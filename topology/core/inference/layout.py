@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from typing import TypeVar
 
-from topology.core.fabric import Link
+import networkx as nx
+
 from topology.core.formats.reading import Notes
-from topology.core.groups import connected_groups
+from topology.core.graphs import connected_groups
 from topology.core.inference.host_roles import usual_port_count
-from topology.core.inference.wiring import Wiring, natural_key
+from topology.core.inference.wiring import DraftFabric, natural_key
 from topology.core.wording import counted
 
 CLEAR_MAJORITY = 0.7
@@ -19,24 +20,27 @@ V = TypeVar("V")
 Cables = dict[str, list[tuple[str, str]]]
 
 
-def host_cables(links: Iterable[Link], hosts: Collection[str]) -> Cables:
+def _host_cables(wiring: DraftFabric, hosts: Collection[str]) -> Cables:
     """Each host's (port, far device), in the order of its ports."""
-    cables: Cables = defaultdict(list)
-    for link in links:
-        for host, port, peer in ((link.a, link.a_port, link.b), (link.b, link.b_port, link.a)):
-            if host in hosts:
-                cables[host].append((port, peer))
     port_key = cache(natural_key)
-    return {host: sorted(ends, key=lambda end: port_key(end[0])) for host, ends in cables.items()}
+    cables: Cables = {}
+    for host, peers in wiring.graph.adjacency():
+        if peers and host in hosts:
+            ends = [
+                (wiring.links[index].port_on(host), peer)
+                for peer, indexes in peers.items()
+                for index in indexes
+            ]
+            cables[host] = sorted(ends, key=lambda end: port_key(end[0]))
+    return cables
 
 
-def infer_rails(wiring: Wiring, notes: Notes) -> None:
+def infer_rails(wiring: DraftFabric, notes: Notes) -> None:
     """A leaf is on rail n if it takes the nth adapter of its hosts. Places are compared, as adapters' names vary."""
     if any("rail" in node.needs for node in wiring.nodes.values()):
         return
-    cables = host_cables(
-        wiring.links, {node.name for node in wiring.end_nodes() if node.role == "compute" and node.named}
-    )
+    hosts = {node.name for node in wiring.end_nodes() if node.role == "compute" and node.named}
+    cables = _host_cables(wiring, hosts)
     winners = _usual_places(cables)
     rails = sorted(set(winners.values()))
     if len(rails) < 2 or sum(map(len, rails)) > len({place for rail in rails for place in rail}):
@@ -87,31 +91,44 @@ def _by_adapter_name(cables: Cables, rail_of: dict[str, str]) -> dict[str, str]:
     return clear_winners((leaf, rail_of_name[port]) for port, leaf in ends if port in rail_of_name)
 
 
-def cabled_pods(roles: Mapping[str, str | None], peers: Mapping[str, Collection[str]]) -> tuple[list[set[str]], str]:
+def cabled_pods(
+    roles: Mapping[str, str | None], graph: nx.MultiGraph
+) -> tuple[list[set[str]], str]:
     """The switches of each pod that the cabling shows, in the order of their leaves' names, and what shows it."""
     leaves = {name for name, role in roles.items() if role == "leaf"}
-    homes = Counter(frozenset(leaves.intersection(peers[name])) for name, role in roles.items() if role == "compute")
+    hosts = [name for name, role in roles.items() if role == "compute"]
+    homes = Counter(frozenset(leaves.intersection(graph.neighbors(host))) for host in hosts)
     # One miscabled host does not join two pods.
-    shared = [home for home, hosts in homes.items() if hosts > 1 and len(home) > 1]
+    shared = [home for home, count in homes.items() if count > 1 and len(home) > 1]
     pods, reason = connected_groups(shared), "leaves that serve the same hosts"
     if "core" in roles.values():
-        uplinks = [[leaf, *(peer for peer in peers[leaf] if roles[peer] == "spine")] for leaf in leaves]
+        uplinks = [
+            [leaf, *(peer for peer in graph.neighbors(leaf) if roles[peer] == "spine")]
+            for leaf in leaves
+        ]
         if len(under_cores := connected_groups([*shared, *uplinks])) > 1:
-            pods, reason = under_cores, "leaves and spines that reach the others only through the cores"
-    return sorted(pods, key=lambda pod: min(map(natural_key, pod & leaves))) if len(pods) > 1 else [], reason
+            pods, reason = (
+                under_cores,
+                "leaves and spines that reach the others only through the cores",
+            )
+    return sorted(pods, key=lambda pod: min(map(natural_key, pod & leaves))) if len(
+        pods
+    ) > 1 else [], reason
 
 
-def infer_pods(wiring: Wiring, notes: Notes) -> None:
-    nodes, peers = wiring.nodes, wiring.peers
+def infer_pods(wiring: DraftFabric, notes: Notes) -> None:
+    nodes, graph = wiring.nodes, wiring.graph
     if any(node.pod for node in nodes.values()):
         return
-    pods, reason = cabled_pods({name: node.role for name, node in nodes.items()}, peers)
+    pods, reason = cabled_pods({name: node.role for name, node in nodes.items()}, graph)
     if not pods:
         return
     for number, pod in enumerate(pods, 1):
         for name in pod:
             nodes[name].pod = f"pod{number:02}"
     for node in wiring.end_nodes():
-        around = Counter(nodes[peer].pod for peer in sorted(peers[node.name]) if nodes[peer].is_switch)
+        around = Counter(
+            nodes[peer].pod for peer in sorted(graph.neighbors(node.name)) if nodes[peer].is_switch
+        )
         node.pod = next((pod for pod, _ in around.most_common(1)), None)
     notes.inferences.append(f"{counted(len(pods), 'pod')} were inferred: {reason}.")

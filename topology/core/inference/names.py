@@ -47,7 +47,8 @@ def is_switch(name: str) -> bool | None:
 
 def stated_role(text: str) -> Role | None:
     """A role from a role column, a DOT function or a NetBox role: "Leaf switch", "GPU server", "host"."""
-    if role := tier(text):
+    role = tier(text)
+    if role:
         return role
     return None if is_switch(text) else host_role(text)
 
@@ -58,7 +59,9 @@ def family(name: str) -> str:
 
 
 def _last(name: str, patterns: list[re.Pattern[str]]) -> int:
-    return max((match.end() for pattern in patterns for match in pattern.finditer(name)), default=-1)
+    return max(
+        (match.end() for pattern in patterns for match in pattern.finditer(name)), default=-1
+    )
 
 
 def director_card(name: str) -> str | None:

@@ -1,20 +1,28 @@
 """May this step go now? Judged with present faults, overlapping changes and a reserve."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import combinations, islice, product
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
 
 import msgspec
 
 from fabricops.common.errors import InputError
 from topology.core.capacity.engine import Engine
-from topology.core.failures import INTACT, FailureIndex, Scenario
-from topology.core.safety.budget import evaluation_budget
-from topology.core.safety.partial import Partial
-from topology.core.safety.reasons import explain
-from topology.core.safety.rule import Answer, Cause, Outcome, Rule, answer_for
+from topology.core.failures import INTACT, FailureIndex, Scenario, whole_boxes
+from topology.core.management import services_of
+from topology.core.safety.overlaps import Overlaps
+from topology.core.safety.reasons import explain, facts_of
+from topology.core.safety.reserve import MAX_STATES_BY_TABLES
+from topology.core.safety.rule import (
+    WORST_ANSWER_FIRST,
+    WORST_CAUSE_FIRST,
+    Answer,
+    Cause,
+    Outcome,
+    SafetyRule,
+    answer_for,
+)
 from topology.core.verdict import Impact
+from topology.core.wording import listed
 
 # Failure names; or, for a wave that empties hosts first, a scenario with both.
 Outage = Collection[str] | Scenario
@@ -22,31 +30,45 @@ Outage = Collection[str] | Scenario
 MAX_COMBINATIONS = 20_000
 
 
-class Assessment(msgspec.Struct, frozen=True):
+class SafetyFinding(msgspec.Struct, frozen=True):
+    """The worst that was found for one service or, where that is None, for the hosts, storage and capacity."""
+
+    service: str | None
     answer: Answer
     reason: str
     cause: Cause | None
-    # The rest describes the worst state that was found.
+    together_with: tuple[str, ...]
+    # The answer with no other change.
+    answer_alone: Answer
+    # The devices on which the service survives.
+    instances: tuple[str, ...] = ()
+    # The names and figures in the reason, where it objects.
+    facts: tuple[str, ...] = ()
+
+
+class SafetyAssessment(msgspec.Struct, frozen=True):
+    """The answer, the reason and the cause are those of the worst of the `findings`."""
+
+    # The first is for the hosts, storage and capacity.
+    findings: tuple[SafetyFinding, ...]
+    answer: Answer
+    reason: str
+    cause: Cause | None
+    # Of the worst state for the hosts, storage and capacity.
     impact: Impact
+    # The rest describes the state that `cause` was found in.
     together_with: tuple[str, ...]
     reserve_failure: str | None
-    # Only those that the present faults have not already lost or degraded.
+    # Only the harm that is added to that of the present faults.
     hosts_lost: tuple[str, ...]
     hosts_degraded: tuple[str, ...]
+    storage_lost: tuple[str, ...]
     # What is out in it, besides present faults and the reserved failure; less than all where a wave is partly out.
     out: tuple[str, ...]
     # The answer with no other change. If it is "go", waiting for the others is a remedy.
     answer_alone: Answer
     combinations_judged: int
     combinations_possible: int
-    # False if the states of partly-out waves were sampled.
-    exhaustive: bool
-
-
-class _Case(NamedTuple):
-    outcome: Outcome
-    labels: tuple[str, ...]
-    whole: Scenario
 
 
 def assess(
@@ -59,19 +81,46 @@ def assess(
     reserve: str | None = None,
     emptied: Collection[str] = (),
     max_combinations: int = MAX_COMBINATIONS,
-) -> Assessment:
-    """Judge `step` in the worst combination: each other change may have any one of its waves out, or none."""
+    seeks_lowest: bool = False,
+) -> SafetyAssessment:
+    """Judge `step` in the worst combination: each other change may have any one of its waves out, or none.
+
+    The share of a go may be a bound that only just clears the floor, unless `seeks_lowest`.
+    """
     own = _as_state(engine.failures, Scenario(failed=frozenset(step), emptied=frozenset(emptied)))
-    waves = {
-        label: list({(state.failed, state.emptied): state for state in states}.values())
-        for label, outages in others.items()
-        if (states := [_as_state(engine.failures, outage) for outage in outages])
-    }
-    in_play = own.failed.union(*(wave.failed for states in waves.values() for wave in states))
-    rule = Rule(engine, in_play, floor=floor, reserve=reserve, present=present)
-    search = _Search(rule, own)
-    search.run(islice(_combinations(waves), max_combinations))
-    return _conclude(search, possible=math.prod(len(states) + 1 for states in waves.values()))
+    waves = {}
+    for label, outages in others.items():
+        states = [_as_state(engine.failures, outage) for outage in outages]
+        distinct = {(state.failed, state.emptied): state for state in states}
+        if distinct:
+            waves[label] = list(distinct.values())
+    rule = rule_of_gate(engine, own, waves.values(), floor=floor, reserve=reserve, present=present)
+    search = Overlaps(rule, own, waves, max_combinations, seeks_lowest=seeks_lowest)
+    search.run()
+    return _conclude(search)
+
+
+def rule_of_gate(
+    engine: Engine,
+    own: Scenario,
+    others: Collection[Sequence[Scenario]] = (),
+    *,
+    floor: float,
+    reserve: str | None,
+    present: Scenario,
+) -> SafetyRule:
+    """By tables, if they are affordable for every part of `own`, with any part of one wave of each of the `others`."""
+    in_play = own.failed.union(*(wave.failed for waves in others for wave in waves))
+    beside = math.prod(1 + sum(2 ** len(wave.failed) for wave in waves) for waves in others)
+    states = max(1, min(2 ** len(in_play), 2 ** len(own.failed) * beside) - 1)
+    return SafetyRule(
+        engine,
+        in_play,
+        floor=floor,
+        reserve=reserve,
+        present=present,
+        table_states=states if states <= min(MAX_STATES_BY_TABLES, engine.affordable_tables) else 0,
+    )
 
 
 def _as_state(failures: FailureIndex, outage: Outage) -> Scenario:
@@ -79,70 +128,56 @@ def _as_state(failures: FailureIndex, outage: Outage) -> Scenario:
         outage = Scenario(failed=frozenset(outage))
     if outage.slow_gbps:
         raise InputError("A change's outage names what is out. Give slow links as present faults.")
-    return Scenario(failed=frozenset(map(failures.canonical, outage.failed)), emptied=outage.emptied)
+    failed = whole_boxes(failures.boxes, map(failures.canonical, outage.failed))
+    return Scenario(failed=frozenset(failed), emptied=outage.emptied)
 
 
-def _combinations(waves: dict[str, list[Scenario]]) -> Iterator[dict[str, Scenario]]:
-    """The fewest changes first, so that a tie is blamed on no more of them than it takes."""
-    for count in range(len(waves) + 1):
-        for labels in combinations(waves, count):
-            for chosen in product(*(waves[label] for label in labels)):
-                yield dict(zip(labels, chosen, strict=True))
-
-
-class _Search:
-    def __init__(self, rule: Rule, own: Scenario) -> None:
-        self.rule, self.own = rule, own
-        self.budget = evaluation_budget(rule.engine)
-        self.cases: list[_Case] = []
-        self.judged = 0
-        self.exhaustive = True
-
-    def run(self, choices: Iterator[dict[str, Scenario]]) -> None:
-        wholes: list[tuple[_Case, Partial]] = []
-        for choice in choices:
-            if wholes and self.rule.evaluations >= self.budget:
-                break
-            states = [self.own, *choice.values()]
-            emptied = frozenset[str]().union(*(state.emptied for state in states))
-            partial = Partial(self.rule, [state.failed for state in states], emptied)
-            wholes.append((_Case(self.rule.judge(partial.whole), tuple(choice), partial.whole), partial))
-        self.judged = len(wholes)
-        self.cases = [case for case, _ in wholes]
-        # The step's own partial states are always judged; then those of the worst combinations, while the budget lasts.
-        for case, partial in sorted(wholes, key=lambda whole: (bool(whole[0].labels), whole[0].outcome.severity)):
-            if case.labels and self.rule.evaluations >= self.budget:
-                self.exhaustive = False
-                break
-            if case.outcome.answer != "no-go":
-                self.exhaustive &= partial.exhaustive
-                self.cases += [case._replace(outcome=outcome) for outcome in partial.outcomes(case.outcome)]
-
-    def worst(self, *, alone: bool = False) -> _Case:
-        cases = (case for case in self.cases if not (alone and case.labels))
-        return min(cases, key=lambda case: (case.outcome.severity, len(case.labels)))
-
-
-def _conclude(search: _Search, possible: int) -> Assessment:
-    outcome, labels, whole = search.worst()
-    outcome = search.rule.for_showing(outcome)
+def _find(search: Overlaps, service: str | None) -> tuple[SafetyFinding, Outcome]:
+    outcome, labels, whole = search.worst(service)
+    outcome = search.rule.for_showing(outcome).about(service)
     cause = outcome.cause
-    reason = explain(outcome, search.rule.floor, labels, partly_out=outcome.state != whole)
-    if cause is None and search.judged < possible:
-        cause = "search-limit"
-        reason = f"Only {search.judged:,} of the {possible:,} combinations with overlapping changes could be judged."
-    return Assessment(
-        answer=answer_for(cause),
-        reason=reason,
-        cause=cause,
-        impact=outcome.impact,
-        together_with=labels,
-        reserve_failure=outcome.reserve_failure,
-        hosts_lost=tuple(sorted(outcome.lost)),
-        hosts_degraded=tuple(sorted(outcome.degraded)),
+    instances = outcome.services[0].devices if outcome.services else ()
+    facts = (
+        facts_of(outcome, search.rule.floor, labels, partly_out=outcome.state != whole)
+        if cause
+        else ()
+    )
+    if cause is None and search.judged < search.possible:
+        cause, facts = "search-limit", ("combinations", str(search.possible))
+        reason = (
+            f"Only {search.judged:,} of the {search.possible:,} "
+            "combinations with overlapping changes could be judged."
+        )
+    elif instances:
+        reason = f"It survives on {listed(instances)}."
+    else:
+        reason = explain(outcome, search.rule.floor, labels, partly_out=outcome.state != whole)
+    alone = search.worst(service, alone=True).outcome.answer
+    return SafetyFinding(
+        service, answer_for(cause), reason, cause, labels, alone, instances, facts
+    ), outcome
+
+
+def _conclude(search: Overlaps) -> SafetyAssessment:
+    services = [service.name for service in services_of(search.rule.engine)]
+    found = [_find(search, service) for service in (None, *services)]
+    worst, outcome = min(found, key=lambda pair: WORST_CAUSE_FIRST.index(pair[0].cause))
+    findings = tuple(finding for finding, _ in found)
+    return SafetyAssessment(
+        findings=findings,
+        answer=worst.answer,
+        reason=worst.reason,
+        cause=worst.cause,
+        impact=found[0][1].impact,
+        together_with=worst.together_with,
+        reserve_failure=outcome.failure_to_blame,
+        hosts_lost=tuple(sorted(outcome.hosts.lost)),
+        hosts_degraded=tuple(sorted(outcome.hosts.degraded)),
+        storage_lost=tuple(sorted(outcome.hosts.storage_lost)),
         out=tuple(sorted(outcome.state.failed)),
-        answer_alone=search.worst(alone=True).outcome.answer,
+        answer_alone=min(
+            (finding.answer_alone for finding in findings), key=WORST_ANSWER_FIRST.index
+        ),
         combinations_judged=search.judged,
-        combinations_possible=possible,
-        exhaustive=search.exhaustive,
+        combinations_possible=search.possible,
     )

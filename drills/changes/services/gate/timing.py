@@ -1,92 +1,156 @@
-"""The window, freezes, and the age of what the answer rests on.
-
-A reason never holds the present time or the viewer's zone, because an override is bound to its words.
-"""
+"""The window, freezes, and the age of what the answer rests on."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from drills.changes.core.readiness import Check, Stage, Status
+from drills.changes.core.schedule import Span
 from drills.changes.models import Change, Period
 from drills.telemetry.models import Provenance
 from fabricops.common import clock
+from topology.services.state import FabricState, in_utc
 
 
-def in_utc(moment: datetime) -> str:
-    return moment.astimezone(UTC).strftime("%Y-%m-%d %H:%M UTC")
-
-
-def checks(change: Change, stage: Stage) -> Iterator[Check]:
-    if change.window_start and change.window_end and change.reverse_by:
-        yield _window(change, stage, change.window_start, change.window_end, change.reverse_by)
-        yield from _periods(change, change.window_start, change.window_end)
-    yield _topology_age(change)
+def plan_checks(change: Change, stage: Stage) -> Iterator[Check]:
+    if change.window and change.reverse_by:
+        yield _window(change, stage, *change.window, change.reverse_by)
+    for start, end in change.windows_ahead if change.pauses and change.run is None else ():
+        if end - start < change.wave_and_rollback:
+            reason = (
+                f"The one that opens at {in_utc(start)} is too short for a wave and its rollback."
+            )
+            yield Check("window", "no-go", reason, "Widen it, or take it out.", overridable=False)
     yield _baseline_age(change)
 
 
-def _window(change: Change, stage: Stage, start: datetime, end: datetime, reverse_by: datetime) -> Check:
+def fabric_checks(change: Change, stage: Stage, state: FabricState) -> Iterator[Check]:
+    # A freeze in a later window is no reason to stop tonight's work.
+    windows = change.windows_ahead[: None if stage in ("submit", "approve") else 1]
+    if windows:
+        yield from _periods(change, windows)
+    for doubt in state.doubts:
+        is_final = doubt.code == "archived"
+        status: Status = "note" if change.simulated and not is_final else "unknown"
+        facts = (doubt.code, *doubt.facts)
+        yield Check(
+            "topology", status, doubt.reason, doubt.remedy, overridable=not is_final, facts=facts
+        )
+    if not state.doubts:
+        yield Check(
+            "topology",
+            "go",
+            f"It was last captured or confirmed at {in_utc(change.fabric.verified_at)}.",
+        )
+
+
+def _window(
+    change: Change, stage: Stage, start: datetime, end: datetime, reverse_by: datetime
+) -> Check:
     now, remedy = clock.now(), "Give the plan another window; it then needs approval again."
     overruns = bool(change.run and change.run.may_overrun)
     if reverse_by <= start:
-        return Check("Window", "no-go", "It is no longer than the rollback takes.", remedy, overridable=False)
+        return Check(
+            "window",
+            "no-go",
+            "The window is too short: the rollback alone would fill it.",
+            remedy,
+            overridable=False,
+        )
     if now >= end:
-        return Check("Window", "no-go", f"It ended at {in_utc(end)}.", remedy, overridable=False)
+        return Check(
+            "window", "no-go", f"The window ended at {in_utc(end)}.", remedy, overridable=False
+        )
     if now >= reverse_by and not overruns:
         reason = f"The last safe time to reverse was {in_utc(reverse_by)}."
-        return Check("Window", "no-go", reason, remedy, overridable=False)
+        return Check("window", "no-go", reason, remedy, overridable=False)
     if now < start and stage not in ("submit", "approve"):
         # What else runs was judged for the window, so starting early is a new plan and not an override.
-        return Check("Window", "no-go", f"It opens at {in_utc(start)}.", "Wait until then.", overridable=False)
-    if (
-        change.run is None
-        and max(now, start) + timedelta(minutes=change.duration_minutes) > reverse_by
-        and not change.simulated
-    ):
-        reason = f"The work takes {change.duration_minutes:.0f} minutes, and will not be done by the last safe time."
-        return Check("Window", "note", reason, "Widen the window, or expect a partial result.")
-    return Check("Window", "go", f"The last safe time to reverse is {in_utc(reverse_by)}.")
+        return Check(
+            "window-not-open",
+            "no-go",
+            f"The window opens at {in_utc(start)}.",
+            "Wait until then.",
+            overridable=False,
+        )
+    rollback, minutes = (
+        end - reverse_by,
+        change.duration_minutes - change.waves_before * change.minutes_per_device,
+    )
+    room = sum(
+        (ends - rollback - max(now, begins) for begins, ends in change.windows_ahead), timedelta()
+    )
+    if change.run is None and timedelta(minutes=minutes) > room and not change.simulated:
+        reason = (
+            f"The work takes {minutes:.0f} minutes, and will not be done by the last safe time."
+        )
+        return Check("window", "note", reason, "Widen the window, or expect a partial result.")
+    return Check("window", "go", f"The last safe time to reverse is {in_utc(reverse_by)}.")
 
 
-def _periods(change: Change, start: datetime, end: datetime) -> Iterator[Check]:
-    ahead = (max(start, min(clock.now(), end)), end)
+def _periods(change: Change, own: list[Span]) -> Iterator[Check]:
+    ahead = [(max(start, min(clock.now(), end)), end) for start, end in own]
     periods = list(Period.objects.for_fabric(change.fabric))
     status: Status = "note" if change.kind == Change.Kind.EMERGENCY else "no-go"
-    freezes = [(period, spans[0]) for period in periods if period.kind == "freeze" and (spans := period.within(ahead))]
+    touching = {
+        each: [span for window in ahead for span in each.within(window)] for each in periods
+    }
+    freezes = [
+        (period, spans[0])
+        for period, spans in touching.items()
+        if period.kind == "freeze" and spans
+    ]
     for period, (begins, ends) in freezes:
         reason = f"'{period}' lasts from {in_utc(begins)} to {in_utc(ends)}."
-        yield Check("Freeze", status, reason, "Move the window, or raise an emergency change.")
+        facts = (str(period), in_utc(begins), in_utc(ends))
+        yield Check(
+            "freeze", status, reason, "Move the window, or raise an emergency change.", facts=facts
+        )
     if not freezes:
-        yield Check("Freeze", "go", "No freeze touches the window.")
+        yield Check("freeze", "go", "No freeze touches the window.")
     windows = [period for period in periods if period.kind == "window"]
-    spans = [span for period in windows for span in period.within((start, end))]
-    if windows and not change.simulated and not any(begins <= start and end <= ends for begins, ends in spans):
-        reason = "The window lies inside none of the fabric's maintenance windows."
-        yield Check("Maintenance window", status, reason, "Choose one from the calendar.")
-
-
-def _topology_age(change: Change) -> Check:
-    fabric = change.fabric
-    if fabric.doubt:
-        return Check("Topology", "note" if change.simulated else "unknown", fabric.doubt, "See the fabric's page.")
-    known = f"Revision {fabric.revision.number} was last known true at {in_utc(fabric.verified_at)}"
-    if not fabric.is_stale:
-        return Check("Topology", "go", f"{known}.")
-    reason = f"{known}, over {fabric.max_topology_age_days} days ago."
-    remedy = "Import a new capture, or confirm on the fabric's History tab that it is still true."
-    return Check("Topology", "note" if change.simulated else "unknown", reason, remedy)
+    for start, end in own if windows and not change.simulated else ():
+        spans = [span for period in windows for span in period.within((start, end))]
+        if not any(begins <= start and end <= ends for begins, ends in spans):
+            which = f"The window that opens at {in_utc(start)}" if change.pauses else "The window"
+            reason = f"{which} lies inside none of the fabric's maintenance windows."
+            opening = (in_utc(start),) if change.pauses else ()
+            yield Check(
+                "maintenance-window", status, reason, "Choose one from the calendar.", facts=opening
+            )
 
 
 def _baseline_age(change: Change) -> Check:
     baseline, days = change.baseline, change.fabric.max_baseline_age_days
-    remedy = "Take or upload a new one, and put it in the plan."
+    remedy = "Put a newer one in the plan, or name none: the run takes its own."
     if baseline is None:
         if change.simulated or change.source:
-            return Check("Baseline", "go", "The run takes a fresh one before it touches anything.")
-        return Check("Baseline", "note", "Nothing live watches the run, so only a person can abort it.")
-    if baseline.series.provenance == Provenance.SIMULATED and not change.simulated:
-        return Check("Baseline", "unknown", "It is simulated, and says nothing of the real fabric.", remedy)
-    if clock.now() - baseline.taken_at > timedelta(days=days):
+            return Check("baseline", "go", "The run takes a fresh one before it touches anything.")
         return Check(
-            "Baseline", "unknown", f"It was taken at {in_utc(baseline.taken_at)}, over {days} days ago.", remedy
+            "baseline", "note", "No live throughput is read, so only a person can abort the run."
         )
-    return Check("Baseline", "go", f"It was taken at {in_utc(baseline.taken_at)}.")
+    if baseline.series.provenance == Provenance.SIMULATED and not change.simulated:
+        return Check(
+            "baseline",
+            "unknown",
+            "It is simulated, and says nothing of the real fabric.",
+            remedy,
+            facts=("simulated",),
+        )
+    taken, most = f"It was taken at {in_utc(baseline.taken_at)}", timedelta(days=days)
+    if clock.now() - baseline.taken_at > most:
+        return Check(
+            "baseline",
+            "unknown",
+            f"{taken}, over {days} days ago.",
+            remedy,
+            facts=("old", str(days)),
+        )
+    if change.window_start and change.window_start - baseline.taken_at > most:
+        return Check(
+            "baseline",
+            "unknown",
+            f"{taken}, over {days} days before the window.",
+            remedy,
+            facts=("old-by-then", str(days)),
+        )
+    return Check("baseline", "go", f"{taken}.")

@@ -20,7 +20,9 @@ class Command(BaseCommand):
         parser.add_argument("folder", type=Path)
         parser.add_argument("--user", help="Who is recorded as the author of what is imported.")
 
-    def handle(self, *args: Any, direction: str, folder: Path, user: str | None, **options: Any) -> None:
+    def handle(
+        self, *args: Any, direction: str, folder: Path, user: str | None, **options: Any
+    ) -> None:
         try:
             runbooks = self.export(folder) if direction == "export" else self.load(folder, user)
         except (FabricOpsError, OSError) as error:
@@ -39,9 +41,12 @@ class Command(BaseCommand):
         author = User.objects.filter(username=username).first()
         if author is None:
             raise CommandError("Name an existing user with --user.")
-        paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in (".yaml", ".yml"))
+        paths = sorted(
+            path for path in folder.iterdir() if path.suffix.lower() in (".yaml", ".yml")
+        )
         if not paths:
             raise CommandError(f"{folder} holds no YAML file.")
-        if large := [path for path in paths if path.stat().st_size > MAX_BYTES]:
+        large = [path for path in paths if path.stat().st_size > MAX_BYTES]
+        if large:
             raise CommandError(f"{large[0]} is over the limit of {MAX_BYTES:,} bytes.")
         return [save_runbook(author, decode_text(path.read_bytes()), str(path)) for path in paths]

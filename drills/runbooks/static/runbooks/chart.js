@@ -3,8 +3,14 @@ function shapesOf(chart) {
   const across = { xref: "paper", x0: 0, x1: 1 };
   const shapes = chart.marks.map(([at, text]) => ({
     type: "line", x0: at, x1: at, yref: "paper", y0: 0, y1: 1,
-    line: { color: "#868e96", width: 1, dash: "dot" },
-    label: { text, textposition: "start", textangle: 0, xanchor: text === "abort" ? "right" : "left", yanchor: "bottom" },
+    // "stable" can come a second after another mark, so its label goes at the other end.
+    ...(text === "stable" ? {
+      line: { color: "#198754", width: 1.5 },
+      label: { text, textposition: "end", textangle: 0, xanchor: "left", yanchor: "top" },
+    } : {
+      line: { color: "#868e96", width: 1, dash: "dot" },
+      label: { text, textposition: "start", textangle: 0, xanchor: text === "abort" ? "right" : "left", yanchor: "bottom" },
+    }),
   }));
   if (chart.baseline !== null) {
     shapes.push(

@@ -14,7 +14,7 @@ from drills.simulator.playback import play
 from fabricops.accounts.models import Role, Team, User
 from fabricops.accounts.services import create_with_generated_password, save_team
 from fabricops.common import clock
-from topology.core.fabric import Fabric as Topology
+from topology.core.fabric import Topology
 from topology.core.formats import Reading
 from topology.models import Fabric, Job
 from topology.services.analysis import sweep_part
@@ -30,10 +30,16 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if Fabric.objects.filter(name=NAME).exists():
             return
-        with transaction.atomic(), clock.stopped_at(clock.now() - timedelta(minutes=10)) as self.time:
-            new = [name for name in ROLES if not User.objects.filter(username=name).exists()]
+        with (
+            transaction.atomic(),
+            clock.stopped_at(clock.now() - timedelta(minutes=10)) as self.time,
+        ):
+            stored = {name: User.objects.twin_of(name) for name in ROLES}
+            new = [name for name in ROLES if not stored[name]]
             passwords = {name: create_with_generated_password(name, ROLES[name]) for name in new}
-            self.admin, self.author, self.approver = (User.objects.get(username=name) for name in ROLES)
+            self.admin, self.author, self.approver = (
+                User.objects.get(username=stored[name] or name) for name in ROLES
+            )
             self.add_fabric()
             self.rehearse_drill()
             self.add_jobs_and_rules()
@@ -50,7 +56,13 @@ class Command(BaseCommand):
         return demo_fabric()
 
     def add_fabric(self) -> None:
-        revision = create_fabric(self.author, Reading(self.topology(), "fabric"), "the demo")
+        revision = create_fabric(
+            self.author,
+            Reading(self.topology(), "fabric"),
+            "the demo",
+            routing=Fabric.Routing.ADAPTIVE,
+            technology=Fabric.Technology.INFINIBAND,
+        )
         self.fabric = revision.fabric
         for part in revision.analysis.parts.all():
             sweep_part(part.pk)
@@ -59,25 +71,52 @@ class Command(BaseCommand):
         values = {**suggest(self.author, self.fabric, ["ups:ups-a"]), "fabric": self.fabric}
         change = approval.submit(self.author, plan_drill(self.author, values).change)
         self.time.advance(120)
-        change = approval.review(self.approver, change, "approve", "A rehearsal only.", change.plan_hash)
+        change = approval.review(
+            self.approver, change, "approve", "A rehearsal only.", change.plan_hash
+        )
         self.time.advance(60)
         play(running.start(self.author, change), self.time)
 
     def add_jobs_and_rules(self) -> None:
-        for name, hosts, pattern in (("pretrain", "gpu[001-096]", "alltoall"), ("finetune", "gpu[097-112]", "ring")):
-            values = {"name": name, "owner": "research", "hosts": hosts, "pattern": pattern, "step_time_s": 2.5}
+        for name, hosts, pattern in (
+            ("pretrain", "gpu[001-096]", "alltoall"),
+            ("finetune", "gpu[097-112]", "ring"),
+        ):
+            values = {
+                "name": name,
+                "owner": "research",
+                "hosts": hosts,
+                "pattern": pattern,
+                "step_time_s": 2.5,
+            }
             save_job(self.author, Job(fabric=self.fabric), values)
         team = Team.objects.filter(name="network").first()
-        team = team or save_team(self.admin, Team(), {"name": "network", "function": "network", "contact": "#network"})
+        team = team or save_team(
+            self.admin, Team(), {"name": "network", "function": "network", "contact": "#network"}
+        )
         team.members.add(self.author, self.approver)
-        save_rule(self.admin, Ownership(), {"team": team, "fabric": self.fabric, "patterns": ["spine", "leaf", "link"]})
+        save_rule(
+            self.admin,
+            Ownership(),
+            {"team": team, "fabric": self.fabric, "patterns": ["spine", "leaf", "link"]},
+        )
         start = (clock.now() + timedelta(days=4)).replace(hour=0, minute=0, second=0, microsecond=0)
-        freeze = {"name": "Checkpoint day", "fabric": self.fabric, "starts_at": start, "repeats": "monthly"}
+        freeze = {
+            "name": "Checkpoint day",
+            "fabric": self.fabric,
+            "starts_at": start,
+            "repeats": "monthly",
+        }
         save_rule(self.admin, Period(), {**freeze, "ends_at": start + timedelta(days=1)})
 
     def plan(self, **values: Any) -> Change:
         owners = {"rollback_owner": self.author, "decision_owner": self.author}
-        shared = {"fabric": self.fabric, "abort_below": 0.7, "observe_s": 5, **planning.default_window(hours=72)}
+        shared = {
+            "fabric": self.fabric,
+            "abort_below": 0.7,
+            "observe_s": 5,
+            **planning.default_window(hours=72),
+        }
         return planning.create_change(self.author, {**shared, **owners, **values})
 
     def submit_firmware_change(self) -> None:
@@ -108,7 +147,9 @@ class Command(BaseCommand):
             rollback_steps="Put the old optic back.",
         )
         template = standard.propose_template(
-            self.author, change, {"name": change.title, "allowed_targets": ["link"], "max_targets": 2}
+            self.author,
+            change,
+            {"name": change.title, "allowed_targets": ["link"], "max_targets": 2},
         )
         standard.approve_template(self.approver, template)
         approval.cancel(self.author, change, "It was written only to make the template.")

@@ -10,7 +10,7 @@ from drills.telemetry.core.tools.report import ToolTextError
 Record = dict[str, str]  # by lower-case heading
 Tables = dict[str, list[Record]]
 
-WANTED = re.compile(r"RUN_INFO|NODES|SM_INFO|PM_INFO|CABLE_INFO|PHY_DB16|ERRORS_\w+")
+WANTED = re.compile(r"RUN_INFO|NODES|SM_INFO|PM_INFO|CABLE_INFO|PHY_DB16|(?:ERRORS|WARNINGS)_\w+")
 DUMP_PORT = re.compile(r"Port=(\d+) Lid=\w+ GUID=(0x\w+)(?: Device=\w+)? Port Name=(.*)")
 DUMP_FIELD = re.compile(r"(\w[\w ]{0,60}?) ?[=:] *(.*)")
 # ibdiagnet2.pm's names for the counters.
@@ -55,8 +55,11 @@ def read_port_dump(text: str) -> Tables:
     """ibdiagnet2.pm and ibdiagnet2.cables: a block for each port."""
     records: list[Record] = []
     for line in lines_of(text):
-        if found := DUMP_PORT.match(line):
-            records.append({"portnum": found[1], "portguid": found[2], "nodedesc": found[3].partition("/")[0]})
+        found = DUMP_PORT.match(line)
+        if found:
+            records.append(
+                {"portnum": found[1], "portguid": found[2], "nodedesc": found[3].partition("/")[0]}
+            )
         elif records and (found := DUMP_FIELD.match(line)):
             name = found[1].lower()
             records[-1][DUMP_COUNTERS.get(name, re.sub("[_ ]", "", name))] = found[2]
@@ -74,7 +77,15 @@ def read_net_dump(text: str) -> Tables:
         if "Effective BER" in line:
             header = [cell.strip().lower() for cell in line.split(":")]
         elif header and not line.startswith("#") and line.count(":") >= len(header) - 1:
-            record = dict(zip(header, (cell.strip(' "') for cell in line.split(":", len(header) - 1)), strict=True))
+            record = dict(
+                zip(
+                    header,
+                    (cell.strip(' "') for cell in line.split(":", len(header) - 1)),
+                    strict=True,
+                )
+            )
             names = {"portguid": "guid", "portnum": "#ib", "nodedesc": "node desc"}
-            records.append(record | {ours: record.get(theirs, "") for ours, theirs in names.items()})
+            records.append(
+                record | {ours: record.get(theirs, "") for ours, theirs in names.items()}
+            )
     return {"BER": records}

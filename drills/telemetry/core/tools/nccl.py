@@ -2,12 +2,15 @@
 
 import re
 
-from drills.telemetry.core.tools.lines import lines_of, number, quoted
-from drills.telemetry.core.tools.nccl_runs import Row, Run, Timing, report_runs
+from drills.telemetry.core.tools.lines import figure, lines_of, number, quoted
+from drills.telemetry.core.tools.messages import JOB_FAILED
+from drills.telemetry.core.tools.nccl_runs import NcclRow, NcclRun, Timing, report_runs
 from drills.telemetry.core.tools.report import ToolReport
 from drills.telemetry.core.tools.transport import note_transport
 
-ROW_START = r"\d{1,15}[ \t]++\d{1,15}[ \t]++(?:u?int\d+|half|float|double|bfloat16|bf16|fp?8\w{0,8})\b"
+ROW_START = (
+    r"\d{1,15}[ \t]++\d{1,15}[ \t]++(?:u?int\d+|half|float|double|bfloat16|bf16|fp?8\w{0,8})\b"
+)
 SIGNATURE = re.compile(
     rf"nThread \d+ nGpus|algbw[ \t]++busbw|Collective test starting|Test (?:NCCL|CUDA|HIP) failure|^[ \t]*+{ROW_START}",
     re.MULTILINE,
@@ -20,12 +23,15 @@ OPENINGS = [
     re.compile(r"#? *nThread \d"),
     re.compile(r"#?\s*size\s+count\s"),
 ]
-RANK = re.compile(r"#\s*Rank +(\d{1,7}) .{0,40}?\bon +(\S+) +device")
+RANK = re.compile(
+    r"#\s*Rank +(\d{1,7}) .{0,40}?\bon +(\S+) +device(?: +\d+ \[[^\]]{1,20}\] (.{1,60}))?"
+)
 DEBUG = re.compile(r"(?:\[\d{4}-[\d :.-]{10,30}\] )?[A-Za-z][\w.-]{0,80}+:\d+:\d+ \[\d+\] .*")
 FAILURE = re.compile(
-    r"Test (?:NCCL |CUDA |HIP )?failure|Test timeout|Segmentation fault|exited on signal|exited with non-zero status"
-    r"|srun: error|CANCELLED AT|MPI_ABORT was invoked|Avg bus bandwidth.{0,40}FAILED"
+    rf"Test (?:NCCL |CUDA |HIP )?failure|Test timeout|Avg bus bandwidth.{{0,40}}FAILED|{JOB_FAILED.pattern}"
 )
+KNOWN = re.compile(r"busbw +error|^# Errors with asterisks|Out of bounds values *: *\d+ +FAILED")
+ENDING = re.compile(r"Collective test concluded: \w+_perf$|Destroy COMPLETE$")
 FAILED_HOST = re.compile(r"(?:\.\. )?([\w.-]+)(?: pid \d+)?: Test ")
 OUT_OF_BOUNDS = re.compile(r"Out of bounds values *: *(?:[1-9]|\d+ +FAILED)")
 VERSIONS = {
@@ -39,7 +45,7 @@ TIMINGS = ["time", "algbw", "busbw", "error"] * 2
 
 class Log:
     def __init__(self) -> None:
-        self.runs = [Run()]
+        self.runs = [NcclRun()]
         self.stage = -1
         self.header: list[str] = []
         self.begun: list[str] = []  # a row that a debug line interrupted
@@ -59,6 +65,7 @@ class Log:
             self._add_cells(self.begun + line.split())
         elif found := RANK.match(line):
             run.hosts[int(found[1])] = found[2]
+            run.gpus |= {found[3]} if found[3] else set()
         elif OUT_OF_BOUNDS.search(line):
             run.wrong_values = True
         elif "Avg bus bandwidth" in line:
@@ -73,18 +80,21 @@ class Log:
     def _enter(self, stage: int) -> None:
         if self.runs[-1].finished or stage <= min(self.stage, len(OPENINGS) - 1):
             self.drop_begun()
-            self.runs.append(Run())
+            self.runs.append(NcclRun())
             self.header = []
         self.stage = stage
 
     def _open(self, line: str) -> None:
         for stage, opening in enumerate(OPENINGS):
-            if found := opening.match(line):
+            found = opening.match(line)
+            if found:
                 self._enter(stage)
                 if found.groups():
                     self.runs[-1].collective = found[1]
                 if "busbw" in line:
-                    self.header = [name for name in line.lstrip("#").split() if name != "timestamp"]
+                    # With -C 1 the time is the CPU's.
+                    names = line.lstrip("#").replace("cputime", "time").split()
+                    self.header = [name for name in names if name != "timestamp"]
 
     def _add_cells(self, cells: list[str]) -> None:
         header = self.header or _header_for(cells)
@@ -99,13 +109,15 @@ class Log:
             columns.setdefault(name, []).append(cell)
         run = self.runs[-1]
         triples = zip(*(columns.get(name, []) for name in ("time", "algbw", "busbw")), strict=False)
-        timings = [Timing(*map(number, triple)) for triple in triples]
+        timings = [Timing(*map(figure, triple)) for triple in triples]
         if any(timing.busbw is not None for timing in timings):
-            run.rows.append(Row(int(cells[0]), timings))
+            run.rows.append(NcclRow(int(cells[0]), timings))
         else:
             run.broken_rows += 1
         # The older `error` column holds rounding error, which is too large only where it has an asterisk.
-        run.wrong_values |= any(map(number, columns.get("#wrong", []))) or "*" in "".join(columns.get("error", []))
+        run.wrong_values |= any(map(number, columns.get("#wrong", []))) or "*" in "".join(
+            columns.get("error", [])
+        )
 
 
 def _header_for(cells: list[str]) -> list[str]:
@@ -122,7 +134,10 @@ def read(text: str, report: ToolReport) -> None:
     log.drop_begun()
     report_runs(log.runs, report)
     versions = report.context.software_versions
-    if found := LIBRARY.search(text):
+    found = LIBRARY.search(text)
+    if found:
         versions["nccl"] = ".".join(str(int(part)) for part in found.groups())
-    versions |= {name: found[1] for name, pattern in VERSIONS.items() if (found := pattern.search(text))}
+    versions |= {
+        name: found[1] for name, pattern in VERSIONS.items() if (found := pattern.search(text))
+    }
     note_transport(text, report)

@@ -5,15 +5,17 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from drills.telemetry.core.tools.lines import number, quoted
-from drills.telemetry.core.tools.nccl_runs import Row, Run, Timing, report_runs
+from drills.telemetry.core.tools.lines import figure, quoted
+from drills.telemetry.core.tools.nccl_runs import NcclRow, NcclRun, Timing, report_runs
 from drills.telemetry.core.tools.report import ToolReport, ToolTextError
 
-SIGNATURE = re.compile(r'\A\s*+\{(?=[\s\S]*?"(?:nccl_version|out_of_place|average_bus_bandwidth|env)")')
+SIGNATURE = re.compile(
+    r'\A\s*+\{(?=[\s\S]*?"(?:nccl_version|out_of_place|average_bus_bandwidth|env)")'
+)
 Figure = float | str | None  # "nan" is written as text
 
 
-class Placement(msgspec.Struct):
+class NcclPlacement(msgspec.Struct):
     time: Figure = None
     alg_bw: Figure = None
     bus_bw: Figure = None
@@ -22,8 +24,8 @@ class Placement(msgspec.Struct):
 
 class Result(msgspec.Struct):
     size: int
-    out_of_place: Placement | None = None
-    in_place: Placement | None = None
+    out_of_place: NcclPlacement | None = None
+    in_place: NcclPlacement | None = None
 
 
 class Verdict(msgspec.Struct):
@@ -31,19 +33,19 @@ class Verdict(msgspec.Struct):
     count: int = 0
 
 
-class Device(msgspec.Struct):
+class NcclDevice(msgspec.Struct):
     hostname: str = ""
 
 
 class Config(msgspec.Struct):
-    devices: list[Device] = []
+    devices: list[NcclDevice] = []
 
 
 class Document(msgspec.Struct):
     args: list[str] = []
     nccl_version: int | str = ""
     config: Config | None = None
-    devices: list[Device] = []
+    devices: list[NcclDevice] = []
     results: list[Result] = []
     out_of_bounds: Verdict | None = None
     average_bus_bandwidth: Verdict | None = None
@@ -58,28 +60,38 @@ def read(text: str, report: ToolReport) -> None:
             raise ToolTextError(f"not the JSON of nccl-tests ({error})") from None
         document = Document()
     report_runs([_run(document)], report)
-    if version := str(document.nccl_version):
+    version = str(document.nccl_version)
+    if version:
         parts = re.fullmatch(r"(\d)(\d\d)(\d\d)", version)
-        report.context.software_versions["nccl"] = ".".join(map(str, map(int, parts.groups()))) if parts else version
+        report.context.software_versions["nccl"] = (
+            ".".join(map(str, map(int, parts.groups()))) if parts else version
+        )
 
 
-def _run(document: Document) -> Run:
+def _run(document: Document) -> NcclRun:
     devices = document.devices or (document.config.devices if document.config else [])
-    run = Run(
+    run = NcclRun(
         collective=PurePosixPath(document.args[0]).name if document.args else "",
         hosts={rank: device.hostname for rank, device in enumerate(devices) if device.hostname},
         failure=next((quoted(error) for error in document.errors if error.strip()), ""),
         finished=document.average_bus_bandwidth is not None,
     )
     if _refused(document.average_bus_bandwidth):
-        run.failure = run.failure or "its average bus bandwidth is under the minimum that it was given"
+        run.failure = (
+            run.failure or "its average bus bandwidth is under the minimum that it was given"
+        )
     run.wrong_values = _refused(document.out_of_bounds)
     for result in document.results:
-        placements = [placement for placement in (result.out_of_place, result.in_place) if placement]
-        timings = [Timing(_figure(one.time), _figure(one.alg_bw), _figure(one.bus_bw)) for one in placements]
-        run.wrong_values |= any(_figure(placement.nwrong) for placement in placements)
+        placements = [
+            placement for placement in (result.out_of_place, result.in_place) if placement
+        ]
+        timings = [
+            Timing(_figure(one.time), _figure(one.alg_bw), _figure(one.bus_bw))
+            for one in placements
+        ]
+        run.wrong_values |= any((_figure(placement.nwrong) or 0) > 0 for placement in placements)
         if any(timing.busbw is not None for timing in timings):
-            run.rows.append(Row(result.size, timings))
+            run.rows.append(NcclRow(result.size, timings))
         else:
             run.broken_rows += 1
     return run
@@ -90,4 +102,4 @@ def _refused(verdict: Verdict | None) -> bool:
 
 
 def _figure(value: Figure) -> float | None:
-    return number(value) if isinstance(value, str) else value
+    return figure(value) if isinstance(value, str) else value

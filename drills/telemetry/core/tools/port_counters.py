@@ -22,8 +22,14 @@ BITS = {
     "PortXmitPkts": 32,
     "PortRcvPkts": 32,
 }
+ERROR_COUNTERS = tuple(name for name, bits in BITS.items() if bits < 32)
 # These blame the cable at this port. A remote physical error blames one further back, and a reboot downs a link.
-CABLE_COUNTERS = ("SymbolErrorCounter", "LinkErrorRecoveryCounter", "PortRcvErrors", "LocalLinkIntegrityErrors")
+CABLE_COUNTERS = (
+    "SymbolErrorCounter",
+    "LinkErrorRecoveryCounter",
+    "PortRcvErrors",
+    "LocalLinkIntegrityErrors",
+)
 OLD_NAMES = {
     "SymbolErrors": "SymbolErrorCounter",
     "LinkRecovers": "LinkErrorRecoveryCounter",
@@ -47,28 +53,45 @@ def is_stuck(name: str, value: float) -> bool:
 
 
 def note_counters(
-    counters: dict[str, int], label: str, report: ToolReport, *, wide: frozenset[str] = frozenset(), **place: str
+    counters: dict[str, int],
+    label: str,
+    report: ToolReport,
+    *,
+    wide: frozenset[str] = frozenset(),
+    **place: str,
 ) -> list[str]:
     """Measure and judge one port. `wide` names the counters that have 64 bits. Returns those that are stuck."""
     counters = {OLD_NAMES.get(name, name): value for name, value in counters.items()}
     counters = {name: value for name, value in counters.items() if name in BITS}
+    if any(name in ERROR_COUNTERS for name in counters):
+        report.cover(**place)
     stuck = [name for name, value in counters.items() if name not in wide and is_stuck(name, value)]
     for name, value in counters.items():
         if not name.endswith("Data"):
             report.measure(name, "count", value, **place)
         elif name not in stuck:
             report.measure(name, "bytes", value * BYTES_IN_A_WORD, **place)
-    if errors := [name for name in stuck if BITS[name] < 32]:
-        message = f"{label}: {', '.join(errors)} stuck at the maximum, so new errors no longer show."
+    errors = [name for name in stuck if BITS[name] < 32]
+    if errors:
+        message = (
+            f"{label}: {', '.join(errors)} stuck at the maximum, so new errors no longer show."
+        )
         report.find("counter-saturated", "error", message, **place)
-    if traffic := [name for name in stuck if BITS[name] == 32]:
+    traffic = [name for name in stuck if BITS[name] == 32]
+    if traffic:
         message = f"{label}: {', '.join(traffic)} stuck at the maximum. Read the extended counters (perfquery -x)."
         report.find("traffic-counter-saturated", "warning", message, **place)
-    raised = {name: value for name, value in counters.items() if value and BITS[name] < 32}
-    if cable := {name: value for name, value in raised.items() if name in CABLE_COUNTERS}:
+    raised = {
+        name: value for name, value in counters.items() if value > 0 and name in ERROR_COUNTERS
+    }
+    cable = {name: value for name, value in raised.items() if name in CABLE_COUNTERS}
+    if cable:
         many = max(cable.values()) >= MANY_ERRORS
-        report.find("link-errors", "error" if many else "warning", f"{label}: {_listed(cable)}.", **place)
-    if others := {name: value for name, value in raised.items() if name not in cable}:
+        report.find(
+            "link-errors", "error" if many else "warning", f"{label}: {_listed(cable)}.", **place
+        )
+    others = {name: value for name, value in raised.items() if name not in cable}
+    if others:
         report.find("port-errors", "warning", f"{label}: {_listed(others)}.", **place)
     return stuck
 

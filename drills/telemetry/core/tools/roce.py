@@ -16,11 +16,20 @@ ROCE_DSCP = 26
 
 def read_mlnx_qos(text: str, report: ToolReport) -> None:
     if len(ENABLED.findall(text)) > 1:
-        raise ToolTextError("it holds several runs of mlnx_qos; give each interface a file of its own")
+        raise ToolTextError(
+            "it holds several runs of mlnx_qos; give each interface a file of its own"
+        )
     trust = found[1] if (found := TRUST.search(text)) else None
     flags = found[1].split() if (found := ENABLED.search(text)) else None
-    lossless = None if flags is None else [priority for priority, flag in enumerate(flags) if flag == "1"]
-    by_dscp = {int(mark): int(priority) for priority, marks in DSCP.findall(text) for mark in marks.split(",") if mark}
+    lossless = (
+        None if flags is None else [priority for priority, flag in enumerate(flags) if flag == "1"]
+    )
+    by_dscp = {
+        int(mark): int(priority)
+        for priority, marks in DSCP.findall(text)
+        for mark in marks.split(",")
+        if mark
+    }
     report.summary = {
         "trust": trust,
         "pfc_enabled_priorities": lossless,
@@ -30,14 +39,24 @@ def read_mlnx_qos(text: str, report: ToolReport) -> None:
     if trust is None or lossless is None:
         report.find("output-cut-off", "gap", "The trust state or the PFC table is missing.")
     if lossless == []:
-        report.find("pfc-off", "warning", "PFC is off on every priority, so RoCE is lossy on this port.")
+        report.find(
+            "pfc-off", "warning", "PFC is off on every priority, so RoCE is lossy on this port."
+        )
     elif lossless and by_dscp.get(ROCE_DSCP, lossless[0]) not in lossless:
         message = f"DSCP {ROCE_DSCP}, RoCE's usual mark, goes to priority {by_dscp[ROCE_DSCP]}, which has no PFC."
         report.find("pfc-wrong-priority", "warning", message)
     elif lossless and len(lossless) == 8:
-        report.find("pfc-on-everything", "warning", "PFC is on for every priority, so it pauses congestion notices.")
+        report.find(
+            "pfc-on-everything",
+            "warning",
+            "PFC is on for every priority, so it pauses congestion notices.",
+        )
     if trust == "pcp":
-        report.find("trust-pcp", "warning", "The port trusts PCP, so traffic without a VLAN tag loses its priority.")
+        report.find(
+            "trust-pcp",
+            "warning",
+            "The port trusts PCP, so traffic without a VLAN tag loses its priority.",
+        )
     if ECN.search(text):
         read_ecn(text, report)
 
@@ -48,13 +67,27 @@ def read_ecn(text: str, report: ToolReport) -> None:
     for device, side, priority, flag in ECN.findall(text):
         sides.setdefault(device, {})[side, int(priority)] = flag == "1"
     enabled = {
-        device: [priority for priority in range(8) if flags.get(("np", priority)) and flags.get(("rp", priority))]
+        device: [
+            priority
+            for priority in range(8)
+            if flags.get(("np", priority)) and flags.get(("rp", priority))
+        ]
         for device, flags in sides.items()
     }
     for device, flags in sides.items():
         if len(flags) < 16:
             del enabled[device]
-            report.find("output-cut-off", "gap", f"{device}: some of its 16 ECN settings are missing.", device=device)
+            report.find(
+                "output-cut-off",
+                "gap",
+                f"{device}: some of its 16 ECN settings are missing.",
+                device=device,
+            )
         elif not enabled[device]:
-            report.find("ecn-off", "warning", f"{device}: no priority has ECN on in both directions.", device=device)
+            report.find(
+                "ecn-off",
+                "warning",
+                f"{device}: no priority has ECN on in both directions.",
+                device=device,
+            )
     report.summary["ecn_enabled_priorities"] = enabled

@@ -6,11 +6,12 @@ from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 import httpx
 import msgspec
 
-from drills.tickets.core.destinations import Network
-from drills.tickets.core.sending import SendError, send
+from drills.tickets.core.sending import Network, SendError, send
 
 Shape = TypeVar("Shape")
 Window = tuple[datetime | None, datetime | None]
+# For a field: a text, or configuration items.
+Value = str | list[str]
 MOST_PAGES = 100
 
 
@@ -35,7 +36,14 @@ class Remote(NamedTuple):
     window: Window = (None, None)
     # The ticket as a whole is approved, and not merely by some of those who were asked.
     is_approved: bool = False
+    # By someone else. The hold that FabricOps itself sets is no objection.
     is_on_hold: bool = False
+    has_own_hold: bool = False
+    is_rejected: bool = False
+    title: str = ""
+    # ServiceNow's normal, standard or emergency.
+    type: str = ""
+    is_closed_as_success: bool = False
 
 
 class Decision(NamedTuple):
@@ -71,8 +79,24 @@ class TicketSystem(ABC):
     def set_window(self, ticket: Remote, window: Window) -> None: ...
 
     @abstractmethod
-    def move(self, ticket: Remote, state: str, outcome: str, note: str) -> None:
-        """Ask for the state; the caller reads back whether it was reached. `outcome` is empty unless it closes."""
+    def move(self, ticket: Remote, states: list[str], outcome: str, note: str) -> None:
+        """Ask for one of the states, if its workflow allows that. `outcome` is empty unless it closes."""
+
+    @abstractmethod
+    def read_fields(self, ticket: Remote, fields: list[str]) -> dict[str, str]:
+        """What each holds, as text. One that the ticket lacks is left out."""
+
+    @abstractmethod
+    def write_fields(self, ticket: Remote, values: dict[str, Value]) -> list[str]:
+        """Returns why any could not be written. The rest are."""
+
+    @abstractmethod
+    def find_items(self, names: list[str]) -> dict[str, str]:
+        """By a device's name, how the service refers to it. One that it cannot tell is left out."""
+
+    @abstractmethod
+    def list_affected(self, ticket: Remote, items: list[str], dropped: list[str]) -> None:
+        """Add to the ticket's list of affected items, and take `dropped` off it."""
 
     @abstractmethod
     def add_note(self, ticket: Remote, text: str) -> None: ...
@@ -86,7 +110,9 @@ class TicketSystem(ABC):
 
     def call(self, method: str, path: str, **options: Any) -> httpx.Response:
         headers = {"Accept": "application/json", **options.pop("headers", {})}
-        request = httpx.Request(method, self.site.url.rstrip("/") + path, headers=headers, **options)
+        request = httpx.Request(
+            method, self.site.url.rstrip("/") + path, headers=headers, **options
+        )
         if self.site.username:
             request = next(httpx.BasicAuth(self.site.username, self.token).auth_flow(request))
         else:

@@ -15,10 +15,15 @@ class Command(BaseCommand):
         parser.add_argument("last_day", type=date.fromisoformat)
         parser.add_argument("file", type=Path)
 
-    def handle(self, *args: Any, first_day: date, last_day: date, file: Path, **options: Any) -> None:
+    def handle(
+        self, *args: Any, first_day: date, last_day: date, file: Path, **options: Any
+    ) -> None:
         if not first_day <= last_day < date.max:
             raise CommandError("The last day cannot come before the first.")
-        since, until = (datetime.combine(day, time.min, UTC) for day in (first_day, last_day + timedelta(days=1)))
+        since, until = (
+            datetime.combine(day, time.min, UTC)
+            for day in (first_day, last_day + timedelta(days=1))
+        )
         try:
             output = file.open("xb")
         except OSError as error:

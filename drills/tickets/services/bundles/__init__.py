@@ -28,12 +28,15 @@ def current_bundle(change: Change) -> Bundle:
         if latest and latest.event_count == count:
             return latest
         change = Change.objects.get(pk=change.pk)
-        bundle = _build(change, (latest.edition if latest else 0) + 1 if change.state in RECORDED else 0, count)
+        next_edition = latest.edition + 1 if latest else 1
+        bundle = _build(change, next_edition if change.state in RECORDED else 0, count)
         # Every write commits with an event. With none meanwhile, the files are of one moment, and no lock was needed.
         if bundle and count_material_events(Change.objects.get(pk=change.pk)) == count:
             with suppress(IntegrityError):
                 return _store(bundle) if bundle.edition else bundle
-    raise ConflictError(f"Too much is happening in {change} to take its evidence down. Try again.")
+    raise ConflictError(
+        f"Too much is happening in {change} to make a consistent bundle. Try again."
+    )
 
 
 def report_of(bundle: Bundle) -> bytes:
@@ -41,7 +44,8 @@ def report_of(bundle: Bundle) -> bytes:
 
 
 def _build(change: Change, edition: int, event_count: int) -> Bundle | None:
-    if (contents := gather(change)) is None:
+    contents = gather(change)
+    if contents is None:
         return None
     manifest = Manifest(
         change=change.pk,
@@ -51,13 +55,21 @@ def _build(change: Change, edition: int, event_count: int) -> Bundle | None:
         made_by=f"fabricops {version('fabricops')}",
         files={},
     )
-    content, digest = pack({**contents.files, REPORT_FILE: render_report(change, contents, edition)}, manifest)
-    return Bundle(change=change, edition=edition, event_count=event_count, digest=digest, content=content)
+    content, digest = pack(
+        {**contents.files, REPORT_FILE: render_report(change, contents, edition)}, manifest
+    )
+    return Bundle(
+        change=change, edition=edition, event_count=event_count, digest=digest, content=content
+    )
 
 
 @transaction.atomic
 def _store(bundle: Bundle) -> Bundle:
     bundle.save()
-    summary = f"Made edition {bundle.edition} of the evidence, {bundle.stem}.zip, with the digest {bundle.digest}"
-    record(None, "bundle.made", bundle.change, summary, edition=bundle.edition, digest=bundle.digest)
+    summary = (
+        f"Made evidence bundle {bundle.edition}, {bundle.stem}.zip, with the digest {bundle.digest}"
+    )
+    record(
+        None, "bundle.made", bundle.change, summary, edition=bundle.edition, digest=bundle.digest
+    )
     return bundle

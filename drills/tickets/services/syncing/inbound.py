@@ -1,15 +1,13 @@
 """What the ticket may do to the change: move its window, approve it, reject it or cancel it."""
 
-from datetime import UTC
-
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from drills.changes.services import approval, planning
 from drills.tickets.core.systems.base import Decision, Window
-from drills.tickets.core.workflow import ASK_AGAIN, is_in
+from drills.tickets.core.workflow import ASK_AGAIN, in_minutes, is_in
 from drills.tickets.services.history import ENDED
-from drills.tickets.services.syncing.visit import Visit
+from drills.tickets.services.syncing.sync_pass import Visit
 from fabricops.audit.services import record
 from fabricops.common.errors import ConflictError, FabricOpsError, ForbiddenError
 
@@ -21,9 +19,9 @@ UNMAPPED = "unmapped"
 def agree_on_window(visit: Visit) -> None:
     """The side that moved it wins, and FabricOps if both did."""
     if visit.change.state in ENDED or _windows_agree(visit):
-        visit.save(agreed_window=_in_minutes(_own_window(visit)))
+        visit.save(agreed_window=in_minutes(_own_window(visit)))
         return
-    has_moved_here = _in_minutes(_own_window(visit)) != visit.ticket.agreed_window
+    has_moved_here = in_minutes(_own_window(visit)) != visit.ticket.agreed_window
     if has_moved_here or not _take_window(visit):
         with visit.unless_refused("the window"):
             visit.system.set_window(visit.remote, _own_window(visit))
@@ -32,7 +30,7 @@ def agree_on_window(visit: Visit) -> None:
             # Whoever approved the ticket until now saw another window.
             visit.save(asked_event_id=None)
     if _windows_agree(visit):
-        visit.save(agreed_window=_in_minutes(_own_window(visit)))
+        visit.save(agreed_window=in_minutes(_own_window(visit)))
     else:
         visit.warnings.append("The ticket's window is not the plan's, so no approval there counts.")
 
@@ -45,12 +43,24 @@ def start_listening(visit: Visit) -> None:
     with transaction.atomic():
         for decision in earlier:
             # In Jira, FabricOps's own move of the issue looks like an approval too.
-            is_approvers = visit.connection.identities.filter(external_name=decision.person).exists()
-            if is_approvers and _seen_as(visit, decision) != decision.answer and visit.change.state == "submitted":
-                _refuse(visit, decision, f"it was given before version {visit.change.version} was posted there")
+            is_approvers = visit.connection.identities.filter(
+                external_name=decision.person
+            ).exists()
+            if (
+                is_approvers
+                and _seen_as(visit, decision) != decision.answer
+                and visit.change.state == "submitted"
+            ):
+                _refuse(
+                    visit,
+                    decision,
+                    f"it was given before version {visit.change.version} was posted there",
+                )
             _mark(visit, decision, decision.answer)
+        had_another_plan = visit.ticket.asked_hash not in ("", visit.change.plan_hash)
+        awaits_another_plan = had_another_plan and visit.ticket.sent_state == "submitted"
         visit.save(asked_event_id=visit.submission.pk, asked_hash=visit.change.plan_hash)
-        if earlier and visit.change.state == "submitted":
+        if (earlier or awaits_another_plan) and visit.change.state == "submitted":
             visit.save(sent_state=ASK_AGAIN)
 
 
@@ -59,7 +69,9 @@ def take_decisions(visit: Visit) -> None:
         visit.warnings.append("The ticket is on hold.")
     if visit.change.state not in AWAITING or not _is_listening(visit):
         return
-    decisions = sorted(visit.system.decisions(visit.remote), key=lambda each: each.answer != "reject")
+    decisions = sorted(
+        visit.system.decisions(visit.remote), key=lambda each: each.answer != "reject"
+    )
     was_answered = False
     for decision in decisions:
         if _seen_as(visit, decision) == decision.answer or not _is_listening(visit):
@@ -75,7 +87,12 @@ def take_decisions(visit: Visit) -> None:
 def take_cancellation(visit: Visit) -> None:
     """Only one that happened while the two were linked, so that a mistyped key cancels nothing."""
     names, before = visit.connection.state_map["cancelled"], visit.ticket.remote_state
-    if visit.change.is_editable and is_in(visit.remote.state, names) and before and not is_in(before, names):
+    if (
+        visit.change.is_editable
+        and is_in(visit.remote.state, names)
+        and before
+        and not is_in(before, names)
+    ):
         approval.cancel(visit.connection.account, visit.change, f"{visit.ticket} was cancelled")
         visit.reload_change()
     visit.save(remote_state=visit.remote.state)
@@ -94,7 +111,9 @@ def _take(visit: Visit, decision: Decision) -> bool:
         if decision.entered_by:
             raise ForbiddenError(f"{decision.entered_by} entered it in their name")
         comment = f"in {visit.ticket}, as {decision.person}"
-        approval.review(identity.user, visit.change, decision.answer, comment, visit.ticket.asked_hash)
+        approval.review(
+            identity.user, visit.change, decision.answer, comment, visit.ticket.asked_hash
+        )
     except ForbiddenError as error:
         _refuse(visit, decision, str(error))
     except ConflictError as error:
@@ -107,8 +126,15 @@ def _take(visit: Visit, decision: Decision) -> bool:
 
 def _takes_approvals(visit: Visit) -> bool:
     remote = visit.remote
-    is_live = not remote.is_on_hold and not is_in(remote.state, visit.connection.state_map["cancelled"])
-    return visit.change.state == "submitted" and remote.is_approved and is_live and _windows_agree(visit)
+    is_live = not remote.is_on_hold and not is_in(
+        remote.state, visit.connection.state_map["cancelled"]
+    )
+    return (
+        visit.change.state == "submitted"
+        and remote.is_approved
+        and is_live
+        and _windows_agree(visit)
+    )
 
 
 def _is_listening(visit: Visit) -> bool:
@@ -119,13 +145,19 @@ def _is_listening(visit: Visit) -> bool:
 @transaction.atomic
 def _refuse(visit: Visit, decision: Decision, cause: str, mark_as: str = "") -> None:
     what = "approval" if decision.answer == "approve" else "rejection"
-    summary = f"The {what} by {decision.person or 'nobody'} in {visit.ticket} does not count: {cause}"
+    summary = (
+        f"The {what} by {decision.person or 'nobody'} in {visit.ticket} does not count: {cause}"
+    )
     record(None, "ticket.decision_refused", visit.change, summary)
     _mark(visit, decision, mark_as or decision.answer)
 
 
 def _seen_as(visit: Visit, decision: Decision) -> str | None:
-    return visit.ticket.seen_decisions.filter(remote_id=decision.id).values_list("answer", flat=True).first()
+    return (
+        visit.ticket.seen_decisions.filter(remote_id=decision.id)
+        .values_list("answer", flat=True)
+        .first()
+    )
 
 
 @transaction.atomic
@@ -159,9 +191,4 @@ def _own_window(visit: Visit) -> Window:
 
 def _windows_agree(visit: Visit) -> bool:
     has_window = visit.connection.is_servicenow or visit.connection.start_field
-    return not has_window or _in_minutes(_own_window(visit)) == _in_minutes(visit.remote.window)
-
-
-def _in_minutes(window: Window) -> str:
-    """Jira keeps no seconds."""
-    return " ".join(f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M}" for moment in window if moment)
+    return not has_window or in_minutes(_own_window(visit)) == in_minutes(visit.remote.window)

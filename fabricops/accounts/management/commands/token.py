@@ -15,7 +15,9 @@ class Command(BaseCommand):
         parser.add_argument("--scope", choices=Token.Scope.values, default=Token.Scope.WRITE)
         parser.add_argument("--days", type=int, default=TOKEN_DAYS)
 
-    def handle(self, *args: Any, user: str, name: str, scope: str, days: int, **options: Any) -> None:
+    def handle(
+        self, *args: Any, user: str, name: str, scope: str, days: int, **options: Any
+    ) -> None:
         owner = User.objects.filter(username=user, is_active=True).first()
         if owner is None:
             raise CommandError(f"There is no active user '{user}'.")

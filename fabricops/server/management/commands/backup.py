@@ -10,7 +10,9 @@ from fabricops.server.backups.saving import back_up
 
 
 class Command(BaseCommand):
-    help = "Write everything to one file, while FabricOps runs. It restores into SQLite or PostgreSQL."
+    help = (
+        "Write everything to one file, while FabricOps runs. It restores into SQLite or PostgreSQL."
+    )
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -14,9 +14,34 @@ document.addEventListener("click", (event) => {
   }
 });
 
+// The server does a repeated form once, but the browser would show the second answer, which lacks a new secret.
+const DOUBLE_TAP_MS = 1500;
+let lastPress = {};
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const form = event.target;
+  const question = form.dataset.confirm;
+  const isDoubleTap = lastPress.button === event.submitter && event.timeStamp - lastPress.at < DOUBLE_TAP_MS;
+  if ((form.method === "post" && isDoubleTap) || (question && !confirm(question))) event.preventDefault();
+  else lastPress = { button: event.submitter, at: event.timeStamp };
+});
+addEventListener("pageshow", () => (lastPress = {}));
+
+// A live page reloads when someone else acts. What is typed into its forms is kept until it is sent.
+const DRAFTED = "form[method=post][action] :is(textarea, input[type=datetime-local], input[name^=record-])";
+const draftKey = ({ form, name }) => `draft ${form.dataset.draft ?? form.getAttribute("action")} ${name}`;
+document.addEventListener("input", ({ target }) => {
+  if (target.matches(DRAFTED)) sessionStorage.setItem(draftKey(target), target.value);
+});
+document.addEventListener("submit", ({ target }) => {
+  for (const field of target.querySelectorAll(DRAFTED)) sessionStorage.removeItem(draftKey(field));
+});
+document.addEventListener("DOMContentLoaded", () => {
+  for (const field of document.querySelectorAll(DRAFTED)) {
+    const draft = sessionStorage.getItem(draftKey(field));
+    if (!draft) continue;
+    field.value = draft;
+    field.closest("details")?.setAttribute("open", "");
+  }
 });
 
 // A live page that has lost its server must not go on looking current.
@@ -25,11 +50,6 @@ for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) 
   document.addEventListener(failure, markStale(true));
 }
 document.addEventListener("htmx:afterSwap", markStale(false));
-
-document.addEventListener("DOMContentLoaded", () => {
-  const links = [...document.querySelectorAll(".site-bar li a")];
-  links.find((link) => location.pathname.startsWith(link.pathname))?.setAttribute("aria-current", "true");
-});
 
 // What scrolls must be reachable by keyboard; what fits needs no stop of its own.
 const markScrolling = () => {

@@ -80,7 +80,9 @@ class DeviceContract(Contract):
 
     def test_an_undo_leaves_what_an_earlier_action_set(self, bench):
         driver = bench.driver()
-        earlier = applied(driver, msgspec.structs.replace(bench.order, targets=bench.order.targets[:1]))
+        earlier = applied(
+            driver, msgspec.structs.replace(bench.order, targets=bench.order.targets[:1])
+        )
         later = applied(driver, bench.order)
         assert bench.state(later) == "applied"
         driver.undo(later)

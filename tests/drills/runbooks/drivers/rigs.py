@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from urllib.parse import unquote
 
 import msgspec
-import pytest
 
 from drills.runbooks.core.driver import Order, Port, Target
 from drills.runbooks.drivers.command import CommandDriver
@@ -41,7 +40,9 @@ def order(operation, *targets, **arguments):
 
 def recorded(driver, unsent, action_id=None):
     """The order as the executor stores it: with its snapshot and its id, and through JSON."""
-    whole = msgspec.structs.replace(unsent, before=driver.snapshot(unsent), action_id=action_id or next(_action_ids))
+    whole = msgspec.structs.replace(
+        unsent, before=driver.snapshot(unsent), action_id=action_id or next(_action_ids)
+    )
     return msgspec.json.decode(msgspec.json.encode(whole), type=Order)
 
 
@@ -52,12 +53,12 @@ def applied(driver, unsent):
 
 
 @contextmanager
-def started(software, even_in_ci=True):
+def started(software):
     try:
         with software as running:
             yield running
     except UnavailableError as error:
-        (unavailable if even_in_ci else pytest.skip)(str(error))
+        unavailable(str(error))
 
 
 class FileSwitch:
@@ -76,7 +77,9 @@ class FileSwitch:
             "probe": ["ls", str(self.folder)],
             "applied_if": "^{port}$",
         }
-        return configured(CommandDriver, operations={"isolate": isolate | dict(changes)}, **settings)
+        return configured(
+            CommandDriver, operations={"isolate": isolate | dict(changes)}, **settings
+        )
 
     def down(self):
         return {path.name for path in self.folder.iterdir()}
@@ -97,7 +100,11 @@ class Controller:
         self.requests.append(request)
         port = unquote(request.path.rpartition("/")[2])
         if request.command == "PATCH":
-            (self.disabled.discard if json.loads(request.body).get("enabled") else self.disabled.add)(port)
+            (
+                self.disabled.discard
+                if json.loads(request.body).get("enabled")
+                else self.disabled.add
+            )(port)
         return 200, json.dumps({"enabled": port not in self.disabled})
 
     def driver(self, **settings):

@@ -12,11 +12,18 @@ from drills.runbooks.drivers.manual import ManualDriver
 from drills.runbooks.models import Action, Prompt
 from drills.runbooks.services.connectors import ENTRY_POINT_GROUP
 from drills.runbooks.services.control import answer_prompt
-from drills.simulator.driver import SimulatorDriver
-from drills.simulator.models import Outage
+from drills.simulator.models import SimulatedOutage
+from drills.simulator.simulation import SimulatorDriver
 from tests import world
 from tests.drills.runbooks.drivers.contract import Bench, Contract, DeviceContract
-from tests.drills.runbooks.drivers.rigs import Controller, FileSwitch, cable, configured, order, switch
+from tests.drills.runbooks.drivers.rigs import (
+    Controller,
+    FileSwitch,
+    cable,
+    configured,
+    order,
+    switch,
+)
 
 TWO_CABLES = order("isolate", cable(port="1"), cable(port="2"))
 DRIVERS = entry_points(group=ENTRY_POINT_GROUP)
@@ -26,7 +33,10 @@ DRIVERS = entry_points(group=ENTRY_POINT_GROUP)
 def action(people, fabric):
     run = world.start(people, world.draft(people, fabric))
     unsent = msgspec.structs.replace(
-        order("isolate", switch("spine4")), run_id=run.pk, instruction="Pull it.", undo_instruction="Plug it in."
+        order("isolate", switch("spine4")),
+        run_id=run.pk,
+        instruction="Pull it.",
+        undo_instruction="Plug it in.",
     )
     index = next(place for place, step in enumerate(run.steps) if step["kind"] == "action")
     return Action.objects.create(run=run, step_index=index, sent_order=msgspec.to_builtins(unsent))
@@ -49,7 +59,7 @@ class TestHttp(DeviceContract):
 class TestSimulator(Contract):
     @pytest.fixture
     def bench(self, action):
-        outages = Outage.objects.filter(ended_at=None)
+        outages = SimulatedOutage.objects.filter(ended_at=None)
         return Bench(lambda: SimulatorDriver(NoSettings()), action.order, outages.exists, action.pk)
 
 
@@ -64,7 +74,11 @@ class TestManual(Contract):
                 answer_prompt(people.author, prompt, "done", "All ports are as asked.")
 
         return Bench(
-            lambda: ManualDriver(NoSettings()), action.order, lambda: done[-1:] == ["Pull it."], action.pk, carry_out
+            lambda: ManualDriver(NoSettings()),
+            action.order,
+            lambda: done[-1:] == ["Pull it."],
+            action.pk,
+            carry_out,
         )
 
 
@@ -80,4 +94,7 @@ def test_every_preset_is_valid_and_a_misspelt_setting_is_refused(name):
 
 def test_drivers_import_no_django():
     modules = ", ".join(entry.module for entry in DRIVERS)
-    subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'django' not in sys.modules"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", f"import sys, {modules}; assert 'django' not in sys.modules"],
+        check=True,
+    )

@@ -7,8 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 import msgspec
 import pytest
 
-from drills.runbooks.drivers.common.calls import DriverError
 from drills.runbooks.drivers.http import HttpDriver
+from fabricops.common.calls import DriverError
 from fabricops.common.errors import InputError
 from lab.servers import http_server
 from tests.drills.runbooks.drivers.rigs import Controller, cable, configured, order, switch
@@ -18,14 +18,18 @@ SHOW = order("show")
 
 
 def reading(url, **settings):
-    return configured(HttpDriver, url=url, operations={"show": {"per": "once", "read": {"path": "/"}}}, **settings)
+    return configured(
+        HttpDriver, url=url, operations={"show": {"per": "once", "read": {"path": "/"}}}, **settings
+    )
 
 
 def test_each_value_is_encoded_for_its_place():
     body = {"port": "{port}", "note": ["on {port}"], "rate": "{rate}"}
     read = {"method": "POST", "path": "/ports/{port}", "query": {"name": "{port}"}, "json": body}
     with Controller().serving() as controller:
-        driver = controller.driver(operations={"show": {"per": "port", "arguments": {"rate": "integer"}, "read": read}})
+        driver = controller.driver(
+            operations={"show": {"per": "port", "arguments": {"rate": "integer"}, "read": read}}
+        )
         driver.read(order("show", cable(port=ODD), rate=5))
     [request] = controller.requests
     assert urlsplit(request.path).path == "/ports/a%2Fb%3Fc%3D1%26d%23%22e%22%20%7Bpeer%7D%25"
@@ -35,7 +39,10 @@ def test_each_value_is_encoded_for_its_place():
 
 @pytest.mark.parametrize("port", ["..", ".", ""])
 def test_a_name_cannot_leave_its_place_in_the_path(port):
-    with Controller().serving() as controller, pytest.raises(InputError, match="part of a URL's path"):
+    with (
+        Controller().serving() as controller,
+        pytest.raises(InputError, match="part of a URL's path"),
+    ):
         controller.driver().apply(order("isolate", switch(ports=["1", port])))
     assert not controller.requests
 
@@ -45,7 +52,9 @@ def test_a_redirect_is_a_failure_and_a_proxy_is_not_used(monkeypatch):
         monkeypatch.setenv("ALL_PROXY", elsewhere.url)
 
         def redirect(request):
-            request.wfile.write(f"HTTP/1.0 307 Go\r\nLocation: {elsewhere.url}\r\nContent-Length: 0\r\n\r\n".encode())
+            request.wfile.write(
+                f"HTTP/1.0 307 Go\r\nLocation: {elsewhere.url}\r\nContent-Length: 0\r\n\r\n".encode()
+            )
             return 200, ""
 
         with http_server(redirect) as url:
@@ -65,7 +74,10 @@ def test_a_reply_that_trickles_meets_the_deadline():
 
 
 def test_a_long_reply_is_refused():
-    with http_server(lambda request: (200, "x" * 2**21)) as url, pytest.raises(DriverError, match="longer than 1,048"):
+    with (
+        http_server(lambda request: (200, "x" * 2**21)) as url,
+        pytest.raises(DriverError, match="limit is 1,048"),
+    ):
         reading(url).read(SHOW)
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from drills.runbooks.core.driver import AlreadyInPlaceError
-from drills.runbooks.drivers.common.calls import DriverError
+from fabricops.common.calls import DriverError
 from tests.drills.runbooks.drivers.rigs import FileSwitch, applied, order, recorded, switch
 
 ISOLATE = order("isolate", switch(ports=("1", "2", "3")))
@@ -55,7 +55,9 @@ def test_an_undo_that_succeeds_and_repairs_nothing_is_not_believed(device):
     assert driver.probe(sent).state == "applied"
 
 
-@pytest.mark.parametrize("fault", [{"probe": ["false"]}, {"probe": ["no-such-program"]}, {"absent_if": "tpyo"}])
+@pytest.mark.parametrize(
+    "fault", [{"probe": ["false"]}, {"probe": ["no-such-program"]}, {"absent_if": "tpyo"}]
+)
 def test_a_state_that_cannot_be_read_is_never_absent_and_stops_the_action(device, fault):
     sent = recorded(device.driver(), ISOLATE)
     assert device.driver(fault).probe(sent).state == "waiting"

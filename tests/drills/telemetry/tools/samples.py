@@ -8,8 +8,8 @@ from fabricops.common.errors import InputError
 RULE = "-" * 60
 
 
-def read(text, format=None):
-    return read_tool_output(text.encode(), "output.txt", format)
+def read(text, format=None, time_zone="UTC"):
+    return read_tool_output(text.encode(), "output.txt", format, time_zone)
 
 
 def codes(report):
@@ -40,7 +40,13 @@ NCCL_JSON = json.dumps(
         "env": ["HOME=/home/a", 'STORE_LOGIN=hunter2 ]"'],
         "nccl_version": 22803,
         "devices": [{"hostname": "gpu01"}, {"hostname": "gpu01"}, {"hostname": "gpu02"}],
-        "results": [{"size": 8, "out_of_place": None, "in_place": {"time": 9, "bus_bw": 3.5, "nwrong": None}}],
+        "results": [
+            {
+                "size": 8,
+                "out_of_place": None,
+                "in_place": {"time": 9, "bus_bw": 3.5, "nwrong": None},
+            }
+        ],
         "out_of_bounds": {"count": 0, "okay": "true"},
         "average_bus_bandwidth": {"bandwidth": 3.5, "okay": "unchecked"},
         "errors": [""],
@@ -143,7 +149,8 @@ PortXmitData:......4294967295
 PortRcvData:......100
 """
 ETHTOOL = (
-    "NIC statistics:\n  rx0_packets: 9\n  rx_crc_errors_phy: 0\n  rx_prio3_pause: 70\n  rx_prio3_pause_duration: 5\n"
+    "NIC statistics:\n  rx0_packets: 9\n  rx_crc_errors_phy: "
+    "0\n  rx_prio3_pause: 70\n  rx_prio3_pause_duration: 5\n"
 )
 RDMA_STATISTIC = "link rdmap1s0/1 tx_pkts 900 rx_drops 0\n"
 UCX = "#      Transport: tcp\n#         Device: lo\n#      Transport: rc_mlx5\n"
@@ -183,7 +190,68 @@ Ty : # : #IB : GUID : Raw BER : Effective BER : Symbol BER : Node Desc
 SW : 1/3/1 : 5 : 0xa1 : 1e-6 : 2e-11 : N/A : "MF0;leaf1:MQM9700/U1"
 """
 GRAFANA = '"Time","busbw ","pauses"\r\n1772359200000,391.5,undefined\r\n1772359230000,1388,2'
+CLEAN_SWEEP = (
+    "\n## Summary: 9 nodes checked, 0 bad nodes found\n##          30 ports checked, 0 ports have errors beyond "
+    "threshold\n## Thresholds: \n## Suppressed:\n"
+)
+JOB_LOG = "gpu01:7:7 [0] NCCL INFO Using network IB\ngpu01:7:7 [0] NCCL INFO comm 0x1 rank 0 - Destroy COMPLETE\n"
+IBSTATUS = (
+    "Infiniband device 'mlx5_4' port 1 status:\n\tstate:\t\t 4: ACTIVE\n\tphys state:\t 5: LinkUp\n"
+    "\trate:\t\t 400 Gb/sec (4X NDR)\n\tlink_layer:\t InfiniBand\n\n"
+)
+MLXLINK = """\
+$ mlxlink -d mlx5_1 -m -c
+Operational Info
+----------------
+State                   : Active
+Physical state          : LinkUp
+Speed                   : IB-HDR
+Width                   : 2x
+Status Opcode           : 0
+Recommendation          : No issue was observed.
+Temperature [C]         : 48 [-5..75]
+Rx Power Current [dBm]  : 1.2,-0.4 [-10.4..6]
+Symbol Errors           : 0
+Symbol BER              : 15E-255
+Effective Physical BER  : 15E-255
+Raw Physical BER        : 3E-8
+"""
+IBPORTSTATE = """\
+CA/RT PortInfo:
+# Port info: Lid 12 port 1
+LinkState:.........Active
+PhysLinkState:.....LinkUp
+LinkWidthEnabled:..1X or 4X
+LinkWidthActive:...4X
+LinkSpeedEnabled:..2.5 Gbps or 10.0 Gbps
+LinkSpeedActive:...10.0 Gbps
+# MLNX ext Port info: Lid 12 port 1
+LinkSpeedActive:...0x00
+"""
+IBDIAGNET_LOG = """\
+-I- Discovering ... 9 nodes (3 Switches & 6 CA-s) discovered.
+-I- Stage                 Warnings   Errors     Comment
+-I- Discovery             0          0
+-I- Links Check           0          0
+-I- Port Counters         0          0
+-I- Speed / Width checks  0          0
+-I- You can find detailed errors/warnings in: ibdiagnet2.log
+"""
+PERFTEST_JSON = json.dumps(
+    {
+        "test_info": {"test": "RDMA_Read_BW_Test", "Device": "mlx5_3", "Mtu": 4096},
+        "results": {"MsgSize": 1000000, "BW_average": 200.0, "MsgRate": 0.025},
+    },
+    indent=0,
+)
 BY_FORMAT = [
+    ("ibqueryerrors", CLEAN_SWEEP),
+    ("transport-log", JOB_LOG),
+    ("ibstatus", IBSTATUS),
+    ("mlxlink", MLXLINK),
+    ("ibportstate", IBPORTSTATE),
+    ("ibdiagnet-log", IBDIAGNET_LOG),
+    ("perftest-json", PERFTEST_JSON),
     ("nccl-tests", NCCL),
     ("nccl-tests-json", NCCL_JSON),
     ("perftest", perftest()),

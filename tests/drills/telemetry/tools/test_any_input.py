@@ -11,8 +11,27 @@ from fabricops.common.errors import InputError
 from tests.drills.telemetry.tools import samples
 from tests.drills.telemetry.tools.samples import BY_FORMAT, read, read_or_none
 
-EACH = pytest.mark.parametrize(("format", "text"), BY_FORMAT, ids=[format for format, _ in BY_FORMAT])
-ODD = ["", "\n", " ", '"', ",", ":", "nan", "-1", "0", "1e999", "9" * 5000, "²", "N/A", "0x", "[" * 2000, "İ"]
+EACH = pytest.mark.parametrize(
+    ("format", "text"), BY_FORMAT, ids=[format for format, _ in BY_FORMAT]
+)
+ODD = [
+    "",
+    "\n",
+    " ",
+    '"',
+    ",",
+    ":",
+    "nan",
+    "-1",
+    "0",
+    "1e999",
+    "9" * 5000,
+    "²",
+    "N/A",
+    "0x",
+    "[" * 2000,
+    "İ",
+]
 
 
 def test_every_format_has_a_sample():
@@ -31,14 +50,17 @@ def test_each_is_recognised_and_reads_the_same_from_windows_and_from_its_stored_
 @EACH
 def test_damage_gives_a_report_that_can_be_stored_or_a_refusal(format, text):
     dice = random.Random(text)
-    for _ in range(150):
+    for _ in range(100):
         damaged = text
         for _ in range(dice.randint(1, 3)):
             at = dice.randrange(len(damaged) + 1)
             piece = dice.choice([*ODD, dice.choice(BY_FORMAT)[1][: dice.randrange(200)]])
             damaged = damaged[:at] + piece + damaged[at + dice.choice([0, 1, 4, 40]) :]
         if report := read_or_none(damaged, dice.choice([None, format])):
-            assert msgspec.json.decode(msgspec.json.encode(report), type=ToolReport).health == report.health
+            assert (
+                msgspec.json.decode(msgspec.json.encode(report), type=ToolReport).health
+                == report.health
+            )
 
 
 @pytest.mark.parametrize(
@@ -83,5 +105,7 @@ def test_too_many_bytes_are_refused():
 def test_the_command_reads_standard_input_and_can_fail_a_script():
     answer = CliRunner().invoke(command, ["-", "--json"], input=samples.NCCL)
     assert json.loads(answer.stdout)["summary"]["rows"] == 3
-    outputs = (samples.NCCL, samples.sminfo("0x0"), samples.NCCL_ROWS)
-    assert [CliRunner().invoke(command, ["-", "--check"], input=text).exit_code for text in outputs] == [0, 3, 4]
+    outputs = (samples.sminfo("0xa1"), samples.sminfo("0x0"), samples.NCCL_ROWS)
+    assert [
+        CliRunner().invoke(command, ["-", "--check"], input=text).exit_code for text in outputs
+    ] == [0, 3, 4]

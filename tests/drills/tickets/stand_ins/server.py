@@ -67,7 +67,11 @@ class StandIn:
                 self.answer(call)
         if fault.how == "hang":
             self.stopping.wait()
-        return (fault.how, {"error": "as the test asked"}, fault.headers) if isinstance(fault.how, int) else None
+        return (
+            (fault.how, {"error": "as the test asked"}, fault.headers)
+            if isinstance(fault.how, int)
+            else None
+        )
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -87,4 +91,4 @@ class Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(b"" if document is None else json.dumps(document).encode())
 
-    do_POST = do_PUT = do_PATCH = do_GET
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_GET

@@ -3,7 +3,6 @@
 import math
 import os
 import random
-from itertools import permutations
 
 import networkx as nx
 import pytest
@@ -15,9 +14,11 @@ from topology.core.capacity.engine import Engine
 from topology.core.capacity.halving import branched_halves
 from topology.core.capacity.hubs import hub_flow
 from topology.core.capacity.network import merge
+from topology.core.capacity.sharing import Collective
 from topology.core.capacity.trees import tree_bound
 from topology.core.capacity.wiring import Wiring
 from topology.core.failures import FailureIndex, Scenario
+from topology.core.management import surviving_instances
 
 # Raise this after a change to a proof.
 CASES = int(os.environ.get("CAPACITY_CASES", "60"))
@@ -47,7 +48,10 @@ def test_cheap_bounds_hold_the_truth(seed, as_if_large, monkeypatch):
         network = merge(Wiring(FailureIndex(fabric)).state(scenario))
         bounds = [tree_bound(network)]
         for flow in filter(None, [hub_flow(network), hub_flow(network, hub_flow(network))]):
-            bounds += [flow.gbps, branched_halves(network.size[network.hosts], flow.held, math.inf, 1000)]
+            bounds += [
+                flow.gbps,
+                branched_halves(network.size[network.hosts], flow.held, math.inf, 1000),
+            ]
         assert max(bounds) <= truth.bisection_gbps + 1e-6
 
 
@@ -55,7 +59,10 @@ def test_cheap_bounds_hold_the_truth(seed, as_if_large, monkeypatch):
 def test_a_share_is_never_above_the_true_one(seed, as_if_large):
     fabric, scenario = random_case(seed)
     impact = Engine(fabric).impact(scenario)
-    after, before = BruteForce(fabric, scenario), BruteForce(fabric, Scenario(emptied=scenario.emptied))
+    after, before = (
+        BruteForce(fabric, scenario),
+        BruteForce(fabric, Scenario(emptied=scenario.emptied)),
+    )
     if after.is_rated and before.is_rated:
         assert impact.bisection_share * before.bisection_gbps <= after.bisection_gbps + 1e-5
         rate = "ideal_gbps" if fabric.routing == "adaptive" else "ecmp_gbps"
@@ -68,27 +75,38 @@ def test_a_share_is_never_above_the_true_one(seed, as_if_large):
 def test_rates_of_jobs_are_exact(seed):
     fabric, scenario = random_case(seed)
     engine, truth, rng = Engine(fabric), BruteForce(fabric, scenario), random.Random(seed)
-    hosts = rng.sample(fabric.hosts, rng.randint(1, len(fabric.hosts)))
-    pairs = list(permutations(hosts, 2))
-    ring = list(zip(hosts, hosts[1:] + hosts[:1], strict=True)) if pairs else []
-    for demands in (ring, ring + ring[:1], pairs[::3]):
-        assert engine.ecmp_rate_gbps(scenario, demands) == pytest.approx(truth.pair_gbps(demands))
-    rate = truth.pair_gbps(pairs)
-    assert engine.alltoall_rate_gbps(scenario, hosts) == pytest.approx(rate and rate * (len(hosts) - 1))
+    most = len(fabric.hosts)
+    jobs = tuple(
+        Collective(
+            tuple(rng.sample(fabric.hosts, rng.randint(2, most))), rng.choice(["ring", "alltoall"])
+        )
+        for _ in range(rng.randint(1, 5) if most > 1 else 0)
+    )
+    rates = engine.fair_rates_gbps(scenario, jobs)
+    assert rates == pytest.approx(truth.fair_gbps(jobs))
+    adaptive = engine.fair_rates_gbps(scenario, jobs, adaptive=True)
+    assert [rate and True for rate in adaptive] == [rate and True for rate in rates]
+    if jobs and all(rates):
+        assert min(rates) - 1e-5 <= min(adaptive) <= truth.best_common_gbps(jobs) + 1e-5
 
 
 @pytest.mark.parametrize("seed", range(CASES))
 def test_the_cut_shown_halves_the_hosts_and_gives_high(seed):
     fabric, scenario = random_case(seed)
     engine, truth = Engine(fabric), BruteForce(fabric, scenario)
-    cut, bracket = engine.explain(scenario).cut, engine.evaluate(scenario, thorough=True).bisection_gbps
+    cut, bracket = (
+        engine.explain(scenario).cut,
+        engine.evaluate(scenario, thorough=True).bisection_gbps,
+    )
     assert (cut is None) == (bracket is None)
     if cut and len(truth.hosts) > 1:
         links = {truth.index.link_indexes[name] for name in cut.links}
         assert sum(truth.gbps[link] for link in links) == pytest.approx(bracket.high)
         assert len(cut.hosts) == len(truth.hosts) // 2
         truth.graph.remove_edges_from([edge for edge in truth.graph.edges if edge[2] in links])
-        reached = {name for host in cut.hosts for name in nx.node_connected_component(truth.graph, host)}
+        reached = {
+            name for host in cut.hosts for name in nx.node_connected_component(truth.graph, host)
+        }
         assert reached & set(truth.hosts) == set(cut.hosts)
 
 
@@ -97,3 +115,19 @@ def test_a_sweep_holds_the_truth_for_every_name(seed, as_if_large):
     fabric, base = random_case(seed)
     for name, figures in Engine(fabric).sweep(base=base):
         BruteForce(fabric, base.failing([name])).check(figures)
+
+
+@pytest.mark.parametrize("seed", range(0, 3 * CASES, 3))
+def test_what_a_further_failure_adds_and_the_managers_that_it_leaves(seed):
+    fabric, present = random_case(seed)
+    engine = Engine(fabric)
+    scenario = present.failing([random.Random(seed).choice(engine.failures.names())])
+    before, after = BruteForce(fabric, present), BruteForce(fabric, scenario)
+    added = engine.affected_hosts(scenario, present)
+    assert (added.lost, added.storage_lost) == (
+        after.lost - before.lost,
+        after.storage_lost_since(before),
+    )
+    if after.hosts:
+        left = surviving_instances(engine, scenario)["subnet-manager"]
+        assert [each.device for each in left] == after.instances(fabric.services[0])

@@ -10,7 +10,9 @@ from topology.core.capacity.halving import branched_halves, separate_halves, spe
 def test_no_bound_passes_the_best_halving(seed):
     random = np.random.default_rng(seed)
     sizes = random.choice([[4], [1, 2, 3, 4], [2, 4]][seed % 3], size=random.integers(2, 7))
-    held = sizes * np.where(random.random((5, len(sizes))) < 0.6, 10, random.uniform(0, 12, (5, len(sizes))))
+    held = sizes * np.where(
+        random.random((5, len(sizes))) < 0.6, 10, random.uniform(0, 12, (5, len(sizes)))
+    )
     halvings = [far for far in product(*map(range, sizes + 1)) if sum(far) == sizes.sum() // 2]
     from_far = np.array(halvings) @ (held / sizes).T
     least = np.minimum(from_far, held.sum(axis=1) - from_far).sum(axis=1).min()

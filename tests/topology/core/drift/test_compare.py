@@ -32,7 +32,10 @@ def test_a_missing_link_is_a_present_fault(lab):
 def test_a_missing_switch_is_one_fault(lab):
     lab.remove(lab["spine2"])
     drift = drift_of(lab)
-    assert (drift.counts, drift.failed) == ({"missing-device": 1, "missing-link": 4}, ("device:spine2",))
+    assert (drift.counts, drift.failed) == (
+        {"missing-device": 1, "missing-link": 4},
+        ("device:spine2",),
+    )
 
 
 def test_a_moved_link_is_no_fault_unless_it_is_slow(lab):
@@ -50,7 +53,10 @@ def test_swapped_hosts_are_miscabled_and_failed(lab):
     lab.cable(lab["gpu01 mlx5_0"], lab["leaf2-1"], a_port=1, b_port=1)
     lab.cable(lab["gpu05 mlx5_0"], lab["leaf1-1"], a_port=1, b_port=1)
     drift = drift_of(lab)
-    assert (drift.counts, drift.failed) == ({"miscabled-link": 2}, ("link:gpu01:mlx5_0", "link:gpu05:mlx5_0"))
+    assert (drift.counts, drift.failed) == (
+        {"miscabled-link": 2},
+        ("link:gpu01:mlx5_0", "link:gpu05:mlx5_0"),
+    )
     assert drift.differences[0].actual == "gpu01:mlx5_0 ↔ leaf2-1:1"
 
 
@@ -85,9 +91,13 @@ def test_changed_firmware(lab):
 
 def test_a_plan_matches_a_capture_despite_case_port_names_and_director_chips():
     lab = Lab()
-    edge, line, inner = map(lab.switch, ("edge", "MF0;big:MCS8500/L03/U2", "MF0;big:MCS8500/S01/U1"))
+    edge, line, inner = map(
+        lab.switch, ("edge", "MF0;big:MCS8500/L03/U2", "MF0;big:MCS8500/S01/U1")
+    )
     lab.cable(lab.chip("gpu1 mlx5_0"), edge)
     lab.cable(edge, line)
     lab.cable(line, inner)
-    plan = read_text("StartDevice,StartPort,EndDevice,EndPort\nGPU1,1,EDGE,Port 1\nEDGE,Port 2,BIG,Blade 3_Port 2/1\n")
+    plan = read_text(
+        "StartDevice,StartPort,EndDevice,EndPort\nGPU1,1,EDGE,Port 1\nEDGE,Port 2,BIG,Blade 3_Port 2/1\n"
+    )
     assert compare(plan.fabric, lab.read().fabric).differences == ()

@@ -10,7 +10,9 @@ def texts(engine):
 
 def test_two_feeds_on_one_ups():
     needs = {"device:spine1": {"power": "a1 a2"}, "device:spine2": {"power": "a1 b1"}}
-    domains = tuple(Domain("power", name, {"ups": (f"ups-{name[0]}",)}) for name in ("a1", "a2", "b1"))
+    domains = tuple(
+        Domain("power", name, {"ups": (f"ups-{name[0]}",)}) for name in ("a1", "a2", "b1")
+    )
     assert texts(clos(needs=needs, domains=domains)) == [
         "Both power feeds of spine1 hang on ups-a. Its failure leaves at least 75% of the capacity."
     ]
@@ -19,14 +21,21 @@ def test_two_feeds_on_one_ups():
 def test_all_uplinks_through_one_panel_but_not_through_two():
     needs = {f"link:leaf1:up{n}": {"panel": "{pp1}"} for n in (1, 2, 3, 4)}
     needs |= {f"link:leaf2:up{n}": {"panel": f"pp{2 + n % 2}"} for n in (1, 2, 3, 4)}
-    assert texts(clos(needs=needs)) == ["All uplinks of leaf1 pass through panel {pp1}. Its failure cuts off 4 hosts."]
+    assert texts(clos(needs=needs)) == [
+        "All uplinks of leaf1 pass through panel {pp1}. Its failure cuts off 4 hosts."
+    ]
 
 
 def test_switches_on_one_version_or_outside_dependency_come_worst_first():
-    needs = {f"device:spine{n}": {"dns": "ns1", "firmware": "3.1" if n < 4 else "3.2"} for n in (1, 2, 3, 4)}
+    needs = {
+        f"device:spine{n}": {"dns": "ns1", "firmware": "3.1" if n < 4 else "3.2"}
+        for n in (1, 2, 3, 4)
+    }
     first, second = find_shared_domains(clos(needs=needs))
     assert (first.severity, first.domains) == ("critical", ("dns:ns1",))
-    assert second.text.startswith("3 of the 4 spines above leaf[1-4] fall together with firmware 3.1: spine[1-3].")
+    assert second.text.startswith(
+        "3 of the 4 spines above leaf[1-4] fall together with firmware 3.1: spine[1-3]."
+    )
 
 
 def test_parallel_uplinks_to_one_spine():
@@ -43,9 +52,19 @@ def test_managers_that_fall_together_or_stand_alone():
 
 
 def test_a_sound_fabric_has_no_findings():
-    assert texts(clos(needs={f"device:spine{n}": {"rack": f"r{n}", "power": "a b"} for n in (1, 2, 3, 4)})) == []
+    assert (
+        texts(
+            clos(
+                needs={f"device:spine{n}": {"rack": f"r{n}", "power": "a b"} for n in (1, 2, 3, 4)}
+            )
+        )
+        == []
+    )
 
 
 def test_like_findings_in_a_large_fabric_are_told_once():
     findings = find_shared_domains(designed("rail-optimised", 512))
-    assert [(finding.severity, len(finding.domains)) for finding in findings] == [("critical", 16), ("note", 32)]
+    assert [(finding.severity, len(finding.domains)) for finding in findings] == [
+        ("critical", 16),
+        ("note", 32),
+    ]

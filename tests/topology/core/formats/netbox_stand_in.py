@@ -13,20 +13,32 @@ TOKENS = ("Token old-style", "Bearer nbt_key.secret")
 
 class Site:
     def __init__(self):
-        self.lists = {name: [] for name in ("devices", "interfaces", "power-ports", "power-outlets", "power-feeds")}
+        self.lists = {
+            name: []
+            for name in ("devices", "interfaces", "power-ports", "power-outlets", "power-feeds")
+        }
         self.traces = {}
 
     def add(self, kind, **fields):
         self.lists[kind].append({"id": len(self.lists[kind]) + 1, **fields})
         return self.lists[kind][-1]
 
-    def device(self, name, role, rack="r1", **fields):
+    def device(self, name, role, rack="r1", status="active", **fields):
+        fields["status"] = status and {"value": status}
         return self.add(
-            "devices", name=name, role={"id": 1, "name": role}, rack={"id": int(rack[1:]), "name": rack}, **fields
+            "devices",
+            name=name,
+            role={"id": 1, "name": role},
+            rack={"id": int(rack[1:]), "name": rack},
+            **fields,
         )
 
     def link(self, a, a_port, b, b_port, panels=(), **fields):
-        usual = {"type": {"value": "400gbase-x-osfp"}, "speed": None, "connected_endpoints_reachable": True}
+        usual = {
+            "type": {"value": "400gbase-x-osfp"},
+            "speed": None,
+            "connected_endpoints_reachable": True,
+        }
         usual |= {
             "connected_endpoints_type": "dcim.interface",
             "link_peers_type": "dcim.frontport" if panels else "dcim.interface",
@@ -44,15 +56,30 @@ class Site:
         self.traces[near["id"]] = [[[one], {"id": 1}, [other]] for one, other in pairwise(stops)]
         return near
 
-    def plug(self, device, into=None):
+    def plug(self, device, into=None, connected=True):
         peers_type = into and ("dcim.powerfeed" if "power_panel" in into else "dcim.poweroutlet")
         peers = [brief(into)] if into else []
-        return self.add("power-ports", name="psu", device=brief(device), link_peers=peers, link_peers_type=peers_type)
+        path = {
+            "link_peers": peers,
+            "link_peers_type": peers_type,
+            "connected_endpoints_reachable": into and connected,
+        }
+        return self.add("power-ports", name="psu", device=brief(device), **path)
 
-    def outlet(self, pdu_name, panel=None):
-        pdu = self.device(pdu_name, "PDU")
-        feed = panel and self.add("power-feeds", name=f"to-{pdu_name}", power_panel={"id": 1, "name": panel})
-        return self.add("power-outlets", name="1", device=brief(pdu), power_port=brief(self.plug(pdu, feed)))
+    def outlet(
+        self, pdu_name, panel=None, pdu="active", feed="active", outlet="enabled", connected=True
+    ):
+        device = self.device(pdu_name, "PDU", status=pdu)
+        fed = {
+            "name": f"to-{pdu_name}",
+            "power_panel": {"id": 1, "name": panel},
+            "status": {"value": feed},
+        }
+        inlet = self.plug(device, panel and self.add("power-feeds", **fed), connected)
+        status = outlet and {"value": outlet}
+        return self.add(
+            "power-outlets", name="1", device=brief(device), power_port=brief(inlet), status=status
+        )
 
 
 def brief(item):
@@ -73,6 +100,8 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(200, site.traces[int(parts[3])])
         else:
             items, end = site.lists[parts[2]], int(query.get("offset", 0)) + PAGE_SIZE
+            if "tag" in query:
+                items = [item for item in items if item["role"]["name"] != "PDU"]
             # As behind a proxy that rewrites nothing, the link to the next page is wrong in all but its query.
             onward = f"https://127.0.0.1:{self.server.server_port}/wrong/?{urlencode(query | {'offset': end})}"
             self.answer(

@@ -6,6 +6,7 @@ import json
 import openpyxl
 
 from tests.topology.core.formats.captures import FORMS, rail_lab
+from tests.topology.core.formats.switches import clos
 
 FABRIC = """\
 format: 1
@@ -67,17 +68,45 @@ topology:
 AWS = json.dumps(
     {
         "Instances": [
-            {"InstanceId": f"i-{number}", "NetworkNodes": ["nn-top", "nn-mid", f"nn-{number // 2}"], "ZoneId": "az1"}
+            {
+                "InstanceId": f"i-{number}",
+                "NetworkNodes": ["nn-top", "nn-mid", f"nn-{number // 2}"],
+                "ZoneId": "az1",
+            }
             for number in range(4)
         ]
     },
     indent=1,
 )
-INVENTORY = "Hostname,Rack,PDU A,PDU B,Firmware,Owner\nleaf1,r7,p1,p2,3.10,network\ngpu1,r7,p1,,,research\n"
+SLURM_YAML = """---
+- topology: debug
+  cluster_default: false
+  flat: true
+- topology: racks
+  cluster_default: true
+  block:
+    block_sizes: [2, 4]
+    blocks:
+      - {block: b1, nodes: "gpu[01-02]"}
+      - {block: b2, nodes: "gpu[03-04]"}
+- topology: network
+  tree:
+    switches:
+      - {switch: top, children: "s[1-2]"}
+      - {switch: s1, nodes: "gpu[01-03]"}
+      - {switch: s2, nodes: gpu04}
+"""
+INVENTORY = (
+    "Hostname,Rack,PDU A,PDU B,Firmware,Owner\nleaf1,r7,p1,p2,3.10,network\ngpu1,r7,p1,,,research\n"
+)
 OVERLAY = 'devices:\n  - {name: "gpu[1-2]", gpus: 8, needs: {rack: r2}}\nlinks:\n  - {a: "gpu*", gbps: 200}\n'
 
 TEXTS = {
     **{f"{form}.txt": getattr(rail_lab(units=1, hosts=2), form)() for form in FORMS},
+    "ibdiagnet2.net_dump": rail_lab(units=1, hosts=2).net_dump(),
+    "lldp.txt": clos(hosts=1).gathered(["nvue", "sonic", "arista", "keyvalue"]),
+    "lldp.json": clos(hosts=1).gathered(["json0", "json", "json0", "arista_brief"]),
+    "topology.yaml": SLURM_YAML,
     "fabric.yaml": FABRIC,
     "plan.csv": PLAN,
     "topology.conf": SLURM,

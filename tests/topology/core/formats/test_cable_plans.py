@@ -13,7 +13,13 @@ EXPECTED = cables(read_text(PLAN).fabric)
 
 
 def test_roles_are_inferred():
-    expected = {"gpu1": "compute", "gpu2": "compute", "leaf1": "leaf", "leaf2": "leaf", "spine1": "spine"}
+    expected = {
+        "gpu1": "compute",
+        "gpu2": "compute",
+        "leaf1": "leaf",
+        "leaf2": "leaf",
+        "spine1": "spine",
+    }
     assert roles(read_text(PLAN)) == expected
 
 
@@ -79,7 +85,10 @@ def test_a_workbook_with_joined_cells_and_each_cable_twice():
         "down": [["From", "To"], *(row[::-1] for row in rows)],
     }
     reading = read_bytes(workbook(sheets), "plan.xlsx")
-    assert [link.label for link in reading.fabric.links] == ["server-1:1 ↔ leaf-1:1", "server-2:1 ↔ leaf-1:2"]
+    assert [link.label for link in reading.fabric.links] == [
+        "server-1:1 ↔ leaf-1:1",
+        "server-2:1 ↔ leaf-1:2",
+    ]
     assert "'notes' was left out" in reading.warnings[0]
 
 
@@ -87,13 +96,19 @@ def test_a_cable_that_is_listed_from_both_ends_keeps_what_either_row_says():
     text = f"{HEADER},Optic,needs tray\ngpu1,1,leaf1,1,,o1,\nleaf1,1,gpu1,1,400G,o2,t1\n"
     fabric = read_text(text).fabric
     assert [link.gbps for link in fabric.links] == [400]
-    assert [FailureIndex(fabric).down([name]).links for name in ("optic:o1", "optic:o2", "tray:t1")] == [{0}] * 3
+    assert [
+        FailureIndex(fabric).down([name]).links for name in ("optic:o1", "optic:o2", "tray:t1")
+    ] == [{0}] * 3
     with pytest.raises(InputError, match="listed twice, with different rates"):
         read_text(text.replace(",,o1", ",200G,o1"))
 
 
 def test_devices_without_ports_are_not_split():
-    assert set(roles(read_text("From,To\ngpu-1,leaf-1\ngpu-2,leaf-1\n"))) == {"gpu-1", "gpu-2", "leaf-1"}
+    assert set(roles(read_text("From,To\ngpu-1,leaf-1\ngpu-2,leaf-1\n"))) == {
+        "gpu-1",
+        "gpu-2",
+        "leaf-1",
+    }
 
 
 def test_a_name_that_repeats_in_each_rack_gets_its_rack():
@@ -111,7 +126,10 @@ def test_either_panel_on_a_netbox_path_takes_the_link_down():
         "leaf1,dcim.consoleport,con,ts1,dcim.consoleserverport,tty1\n"
     ).fabric
     assert [link.label for link in fabric.links] == ["gpu1:ib0 ↔ leaf1:swp1"]
-    assert [FailureIndex(fabric).down([f"panel:{name}"]).links for name in ("pp1", "pp2")] == [{0}, {0}]
+    assert [FailureIndex(fabric).down([f"panel:{name}"]).links for name in ("pp1", "pp2")] == [
+        {0},
+        {0},
+    ]
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,10 @@ import json
 import pytest
 
 from fabricops.common.errors import InputError
+from tests import world
 from tests.topology.core.formats.captures import rail_lab, read_text
 from tests.topology.core.formats.samples import FABRIC
+from topology.core.failures import FailureIndex
 from topology.core.formats import read_bytes
 from topology.core.formats.fabric_file import from_document, to_document
 
@@ -29,7 +31,9 @@ def test_the_document_gives_the_fabric_back(fabric):
     assert from_document(document) == fabric
 
 
-@pytest.mark.parametrize("encode", [lambda text: gzip.compress(text.encode()), lambda text: text.encode("utf-16")])
+@pytest.mark.parametrize(
+    "encode", [lambda text: gzip.compress(text.encode()), lambda text: text.encode("utf-16")]
+)
 def test_gzip_and_utf16_read_the_same(encode):
     assert read_bytes(encode(FABRIC), "upload").fabric == read_text(FABRIC).fabric
 
@@ -63,3 +67,25 @@ def test_an_unknown_key_warns_once_with_a_suggestion():
     [warning] = read_text(FABRIC.replace("gbps", "gpbs")).warnings
     assert "'gpbs' in links" in warning
     assert "Did you mean 'gbps'?" in warning
+
+
+def test_two_spellings_of_one_feed_are_not_backups_for_each_other():
+    document = world.hall()
+    document["devices"][0]["needs"]["power"] = ["A1", "a1"]
+    reading = read_bytes(world.as_file(document), "hall.json")
+    assert FailureIndex(reading.fabric).down(["power:A1"]).devices == {"spine1"}
+    assert FailureIndex(reading.fabric).down(["ups:a"]).devices == {"spine1", "spine2", "spine3"}
+    assert "a1 as A1" in reading.warnings[0]
+
+
+def test_a_misspelt_key_hides_no_risk():
+    clean = {**world.hall(), "routing": "static"}
+    typed = (
+        json.dumps(clean)
+        .replace('"needs"', '"need"', 1)
+        .replace('"routing"', '"ruting"')
+        .replace("domains", "domain")
+    )
+    reading = read_text(typed)
+    assert reading.fabric == read_text(json.dumps(clean)).fabric
+    assert sum("was read as" in warning for warning in reading.warnings) == 3

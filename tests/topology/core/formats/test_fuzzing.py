@@ -46,7 +46,9 @@ def damaged(content, chance):
         start = chance.randrange(len(pieces))
         end = start + chance.choice([0, 1, 1, 1, 1, 5, 40, 10_000])
         other = chance.randrange(len(pieces))
-        pieces[start:end] = chance.choice([[chance.choice(ODD)], [pieces[other]], pieces[other : other + 30]])
+        pieces[start:end] = chance.choice(
+            [[chance.choice(ODD)], [pieces[other]], pieces[other : other + 30]]
+        )
     return b"".join(pieces)
 
 
@@ -68,11 +70,17 @@ def test_damaged_sources(name):
         check(read_bytes, damaged(FILES[name], chance), name)
 
 
-@pytest.mark.parametrize(("name", "text"), [("inventory.csv", INVENTORY), ("overlay.yaml", OVERLAY), ("whole", FABRIC)])
+@pytest.mark.parametrize(
+    ("name", "text"), [("inventory.csv", INVENTORY), ("overlay.yaml", OVERLAY), ("whole", FABRIC)]
+)
 def test_damaged_overlays(name, text):
     chance = random.Random(name)
     for _ in range(ROUNDS):
-        check(lambda content, name: apply_overlay(BASE, content, name), damaged(text.encode(), chance), name)
+        check(
+            lambda content, name: apply_overlay(BASE, content, name),
+            damaged(text.encode(), chance),
+            name,
+        )
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -7,7 +7,10 @@ def machines(lab):
     """Each host as the set of its switch ports."""
     fabric = lab.read().fabric
     hosts = [device.name for device in fabric.devices if not device.is_switch]
-    return {frozenset((link.b, link.b_port) for link in fabric.links if link.a == host) for host in hosts}
+    return {
+        frozenset((link.b, link.b_port) for link in fabric.links if link.a == host)
+        for host in hosts
+    }
 
 
 def one_switch(*descriptions):
@@ -36,7 +39,10 @@ def test_default_and_cloned_names_do_not_merge_machines(names):
 def test_adapters_of_one_system_are_one_machine():
     lab = one_switch("n1 mlx5_0", FACTORY_NAME, FACTORY_NAME, FACTORY_NAME)
     lab.chips[2].system, lab.chips[4].system = lab.chips[1].system, lab.chips[3].system
-    assert machines(lab) == {frozenset({("sw", "1"), ("sw", "2")}), frozenset({("sw", "3"), ("sw", "4")})}
+    assert machines(lab) == {
+        frozenset({("sw", "1"), ("sw", "2")}),
+        frozenset({("sw", "3"), ("sw", "4")}),
+    }
 
 
 def test_on_rails_a_nameless_adapter_is_placed_by_its_port_number():

@@ -4,7 +4,14 @@ from datetime import UTC, datetime
 import pytest
 
 from fabricops.common.errors import InputError
-from tests.topology.core.formats.captures import FACTORY_NAME, FORMS, cables, rail_lab, read_text, roles
+from tests.topology.core.formats.captures import (
+    FACTORY_NAME,
+    FORMS,
+    cables,
+    rail_lab,
+    read_text,
+    roles,
+)
 
 
 def untidy_lab():
@@ -30,7 +37,9 @@ def test_every_format_in_any_order_gives_the_same_names_and_cables(form):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize(("width", "speed", "gbps"), [(1, "SDR", 2), (4, "QDR", 32), (2, "NDR", 200), (4, "XDR", 800)])
+@pytest.mark.parametrize(
+    ("width", "speed", "gbps"), [(1, "SDR", 2), (4, "QDR", 32), (2, "NDR", 200), (4, "XDR", 800)]
+)
 def test_a_rate_is_the_lane_rate_times_the_width(form, width, speed, gbps):
     lab = rail_lab(units=1)
     lab.cable(lab["leaf1-2"], lab["spine2"], width, speed)
@@ -41,10 +50,15 @@ def test_a_rate_is_the_lane_rate_times_the_width(form, width, speed, gbps):
 def test_a_terminal_log_without_tabs_reads_the_same_and_lists_its_other_lines():
     text = rail_lab().ibnetdiscover()
     reading = read_text(
-        "=~=~= PuTTY log =~=~=\r\n" + text.replace("\t", "").replace("\n", "\r\n") + "ufm [ ha ] (config) # "
+        "=~=~= PuTTY log =~=~=\r\n"
+        + text.replace("\t", "").replace("\n", "\r\n")
+        + "ufm [ ha ] (config) # "
     )
     assert cables(reading.fabric) == cables(read_text(text).fabric)
-    assert [line.text for line in reading.skipped_lines] == ["=~=~= PuTTY log =~=~=", "ufm [ ha ] (config) #"]
+    assert [line.text for line in reading.skipped_lines] == [
+        "=~=~= PuTTY log =~=~=",
+        "ufm [ ha ] (config) #",
+    ]
     assert reading.captured_at == datetime(2026, 3, 3, 9, 15, tzinfo=UTC)
     assert not reading.partial
 
@@ -66,7 +80,10 @@ def test_a_truncated_capture_is_refused(form, share):
 
 
 def test_a_timeout_in_the_capture_marks_it_partial():
-    reading = read_text("src/query_smp.c:1; umad bad status 110; Connection timed out\n" + rail_lab().ibnetdiscover())
+    reading = read_text(
+        "src/query_smp.c:1; umad bad status 110; Connection timed out\n"
+        + rail_lab().ibnetdiscover()
+    )
     assert reading.partial
 
 
@@ -90,7 +107,9 @@ def test_a_link_that_is_not_active_is_left_out():
 
 def test_iblinkinfo_of_switches_only_still_has_its_hosts():
     lab = rail_lab()
-    lines = [line for line in lab.iblinkinfo().splitlines() if not line.startswith(("CA:", "   0x"))]
+    lines = [
+        line for line in lab.iblinkinfo().splitlines() if not line.startswith(("CA:", "   0x"))
+    ]
     assert cables(read_text("\n".join(lines)).fabric) == cables(lab.read().fabric)
 
 
@@ -100,7 +119,9 @@ def test_db_csv_gives_firmware_and_subnet_managers():
     fabric = lab.read("db_csv").fabric
     assert fabric.devices_by_name["spine1"].needs == {"firmware": ("31.10.1024",)}
     assert fabric.links[0].needs == {"adapter-firmware": ("31.10.1024",)}
-    assert [(instance.device, instance.priority) for instance in fabric.services[0].instances] == [("spine2", 12)]
+    assert [(instance.device, instance.priority) for instance in fabric.services[0].instances] == [
+        ("spine2", 12)
+    ]
 
 
 def test_an_error_in_db_csv_does_not_show_the_management_key():

@@ -4,7 +4,7 @@ import pytest
 
 from fabricops.common.errors import InputError
 from tests.topology.core.formats.captures import read_text, roles
-from tests.topology.core.formats.samples import AWS, CONTAINERLAB, DOT, SLURM
+from tests.topology.core.formats.samples import AWS, CONTAINERLAB, DOT, SLURM, SLURM_YAML
 
 
 def test_slurm_gives_a_tree_and_invents_no_speed():
@@ -25,13 +25,19 @@ def test_scontrol_repeats_nodes_on_upper_switches():
 
 
 def test_switches_that_list_each_other_have_one_link():
-    fabric = read_text(SLURM.replace("s[1-2]", "s[1-2],odd") + "SwitchName=odd Switches=top\n").fabric
+    fabric = read_text(
+        SLURM.replace("s[1-2]", "s[1-2],odd") + "SwitchName=odd Switches=top\n"
+    ).fabric
     assert sum("odd" in (link.a, link.b) for link in fabric.links) == 1
 
 
 def test_blocks_are_domains():
     fabric = read_text("BlockName=b1 Nodes=n[1-2]\nBlockName=b2 Nodes=n3\nBlockSizes=2\n").fabric
-    assert [fabric.devices_by_name[host].needs["block"] for host in fabric.hosts] == [("b1",), ("b1",), ("b2",)]
+    assert [fabric.devices_by_name[host].needs["block"] for host in fabric.hosts] == [
+        ("b1",),
+        ("b1",),
+        ("b2",),
+    ]
 
 
 def test_dot_leaves_out_management_and_placeholder_links():
@@ -48,7 +54,11 @@ def test_containerlab_keeps_the_links_inside_the_lab():
 
 def test_aws_nodes_run_from_the_top_down():
     reading = read_text(AWS)
-    assert [roles(reading)[name] for name in ("nn-top", "nn-mid", "nn-0")] == ["core", "spine", "leaf"]
+    assert [roles(reading)[name] for name in ("nn-top", "nn-mid", "nn-0")] == [
+        "core",
+        "spine",
+        "leaf",
+    ]
     assert not reading.partial
     assert read_text(json.dumps(json.loads(AWS) | {"NextToken": "more"})).partial
 
@@ -72,3 +82,57 @@ def test_aws_nodes_run_from_the_top_down():
 def test_a_wrong_file_is_refused_with_its_cause(text, cause):
     with pytest.raises(InputError, match=f"^input.*{cause}"):
         read_text(text)
+
+
+def test_topology_yaml_gives_its_tree_with_the_blocks_of_the_same_nodes():
+    reading = read_text(SLURM_YAML)
+    assert (reading.format, reading.partial, len(reading.fabric.links)) == ("slurm-yaml", False, 6)
+    assert reading.fabric.devices_by_name["gpu03"].needs == {"block": ("b2",)}
+    assert "and not debug" in reading.warnings[0]
+
+
+def test_topology_yaml_keeps_to_its_default_where_the_tree_is_of_other_nodes():
+    reading = read_text(SLURM_YAML.replace("nodes: gpu04", "nodes: cpu04"))
+    assert set(roles(reading)) == {"gpu01", "gpu02", "gpu03", "gpu04", "unknown-network"}
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [
+        ("flat: true", "none of its topologies"),
+        ("  block:", "lists no 'blocks'"),
+        ('"gpu[01-03]"}', "top lists the switch s2"),
+    ],
+)
+def test_topology_yaml_that_stops_short_is_refused(last, message):
+    text = SLURM_YAML.replace("gpu[03-04]", "gpu03")
+    with pytest.raises(InputError, match=message):
+        read_text(text[: text.index(last) + len(last)])
+
+
+def test_containerlab_nodes_inherit_from_their_group_and_kind():
+    text = """
+topology:
+  defaults: {kind: arista_ceos}
+  kinds: {linux: {labels: {role: compute}}}
+  groups:
+    blue: {kind: linux}
+    red: {kind: linux, labels: {role: storage}}
+  nodes:
+    a:
+    b: {group: blue}
+    c: {group: blue, labels: {rack: 1}}
+    d: {group: red}
+    e: {group: blue, labels: {role: management}}
+  links:
+""" + "".join(
+        f"    - endpoints: ['a:eth{number}', '{name}:eth1']\n"
+        for number, name in enumerate("bcde", 1)
+    )
+    assert roles(read_text(text)) == {
+        "a": "leaf",
+        "b": "compute",
+        "c": "compute",
+        "d": "storage",
+        "e": "management",
+    }

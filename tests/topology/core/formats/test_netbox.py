@@ -9,7 +9,10 @@ from topology.core.formats.netbox import NetBoxError, read_netbox
 @pytest.fixture(scope="module")
 def url():
     site = Site()
-    one, two = site.device("n1", "GPU server", tenant={"id": 1, "name": "research"}), site.device("n2", "Server")
+    one, two = (
+        site.device("n1", "GPU server", tenant={"id": 1, "name": "research"}),
+        site.device("n2", "Server"),
+    )
     edge = site.device("edge", "Leaf switch", custom_fields={"firmware": "3.10"})
     top = site.device("top", "Spine", rack="r2")
     site.link(one, "ib0", edge, "1", speed=200_000_000)
@@ -19,7 +22,11 @@ def url():
     site.link(edge, "35", top, "3", connected_endpoints_reachable=False)
     site.link(edge, "36", top, "4")["connected_endpoints"] *= 2
     site.link(edge, "mgmt", top, "mgmt", mgmt_only=True)
-    first, second, untraced = site.outlet("pdu-a", "main"), site.outlet("pdu-b", "main"), site.outlet("pdu-c")
+    first, second, untraced = (
+        site.outlet("pdu-a", "main"),
+        site.outlet("pdu-b", "main"),
+        site.outlet("pdu-c"),
+    )
     for device, outlet in ((edge, first), (edge, second), (top, first), (top, untraced)):
         site.plug(device, outlet)
     with serving(site) as address:
@@ -34,7 +41,11 @@ def reading(url):
 def test_devices_come_with_roles_racks_firmware_and_owners(reading):
     devices = reading.fabric.devices_by_name
     assert roles(reading) == {"n1": "compute", "n2": "compute", "edge": "leaf", "top": "spine"}
-    assert devices["edge"].needs == {"rack": ("r1",), "power": ("pdu-a", "pdu-b"), "firmware": ("3.10",)}
+    assert devices["edge"].needs == {
+        "rack": ("r1",),
+        "power": ("pdu-a", "pdu-b"),
+        "firmware": ("3.10",),
+    }
     assert devices["n1"].owner == "research"
 
 
@@ -48,7 +59,9 @@ def test_planned_and_ambiguous_paths_are_reported(reading):
 
 
 def test_each_panel_on_a_path_is_a_failure_domain(reading):
-    assert [FailureIndex(reading.fabric).down([f"panel:{name}"]).links for name in ("pp1", "pp2")] == [{2}, {2}]
+    assert [
+        FailureIndex(reading.fabric).down([f"panel:{name}"]).links for name in ("pp1", "pp2")
+    ] == [{2}, {2}]
 
 
 def test_power_is_traced_to_the_panel_and_a_gap_is_not_redundancy(reading):

@@ -1,3 +1,5 @@
+from msgspec.structs import replace
+
 from tests.topology.core.formats.captures import rail_lab, read_text, roles
 from tests.topology.core.formats.samples import PLAN
 from topology.core.formats.planes import merge_planes
@@ -17,7 +19,10 @@ def test_planes_share_hosts_but_not_switches_or_subnet_managers():
         "gpu01:mlx5_0-plane2 ↔ leaf1-1-plane2:1",
     ]
     assert fabric.devices_by_name["spine1-plane2"].needs == {"plane": ("2",)}
-    assert [service.name for service in fabric.services] == ["subnet-manager", "subnet-manager-plane2"]
+    assert [service.name for service in fabric.services] == [
+        "subnet-manager",
+        "subnet-manager-plane2",
+    ]
 
 
 def test_the_same_capture_twice_does_not_double_its_capacity():
@@ -32,3 +37,21 @@ def test_two_halves_of_a_plan_make_the_whole():
     merged = merge_planes(halves)
     assert [half.partial for half in halves] == [True, True]
     assert (roles(merged), merged.partial, merged.warnings) == (roles(read_text(PLAN)), False, ())
+
+
+def test_a_device_keeps_its_other_names_from_every_file():
+    def with_names(reading, **names):
+        devices = tuple(
+            replace(each, **names) if each.name == "gpu01" else each
+            for each in reading.fabric.devices
+        )
+        return replace(reading, fabric=replace(reading.fabric, devices=devices))
+
+    first = with_names(plane(0xAA0000000000), aliases=("dgx-a",), port_aliases={"ib0": "mlx5_0"})
+    second = with_names(plane(0xBB0000000000), aliases=("dgx-a", "cn1"), former_names=("old1",))
+    host = merge_planes([first, second]).fabric.devices_by_name["gpu01"]
+    assert (host.aliases, host.former_names, host.port_aliases) == (
+        ("dgx-a", "cn1"),
+        ("old1",),
+        {"ib0": "mlx5_0"},
+    )

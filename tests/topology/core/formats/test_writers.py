@@ -2,13 +2,16 @@ import csv
 import io
 
 import pytest
+from msgspec.structs import replace
 
 from tests.topology.core.formats.captures import FORMS, cables, rail_lab, read_text, roles
 from tests.topology.core.formats.samples import FABRIC, SLURM
 from topology.core.capacity.engine import Engine
 from topology.core.formats.writers import WRITERS
 
-AWKWARD = FABRIC.replace("gpu2", """'=HYPERLINK("x\\"), é'""").replace("name: hall", 'name: "a/b\\"c"')
+AWKWARD = FABRIC.replace("gpu2", """'=HYPERLINK("x\\"), é'""").replace(
+    "name: hall", 'name: "a/b\\"c"'
+)
 
 
 def rewritten(fabric, target):
@@ -35,10 +38,17 @@ def test_one_fabric_in_every_format_gives_the_same_figures():
     lab.unplug(lab["leaf1-1"], 5)
     lab.cable(lab["leaf1-1"], lab["spine1"], width=2)
     fabric = lab.read().fabric
-    others = [lab.read(form) for form in FORMS] + [rewritten(fabric, to) for to in ("fabric", "yaml", "dot", "cables")]
-    expected = Engine(fabric).healthy
+    others = [lab.read(form) for form in FORMS] + [
+        rewritten(fabric, to) for to in ("fabric", "yaml", "dot", "cables")
+    ]
+
+    def figures(each):
+        # Not every format says how a fabric is routed, or has the GUIDs that a subnet manager's order turns on.
+        return Engine(replace(each, routing="static")).evaluate(thorough=True, any_order=True)
+
+    expected = figures(fabric)
     assert expected.bisection_gbps.low > 0
-    assert [Engine(other.fabric).healthy for other in others] == [expected] * len(others)
+    assert [figures(other.fabric) for other in others] == [expected] * len(others)
 
 
 def test_the_cable_map_has_labels_and_no_formulas():
@@ -55,7 +65,9 @@ def test_slurm_gets_each_host_once_under_its_set_of_leaves():
     ]
 
 
-@pytest.mark.parametrize("text", [SLURM.replace("top", "spines1"), "BlockName=b1 Nodes=n[1-2]\nBlockName=b2 Nodes=n3"])
+@pytest.mark.parametrize(
+    "text", [SLURM.replace("top", "spines1"), "BlockName=b1 Nodes=n[1-2]\nBlockName=b2 Nodes=n3"]
+)
 def test_slurm_files_survive_a_round_trip(text):
     fabric = read_text(text, "topology.conf").fabric
     assert len(rewritten(fabric, "slurm").fabric.links) == len(fabric.links)

@@ -65,7 +65,9 @@ def test_a_design_keeps_to_its_radix_and_oversubscription(design):
     ends = [end for link in fabric.links for end in ((link.a, link.a_port), (link.b, link.b_port))]
     assert len(set(ends)) == len(ends)
     assert len(fabric.devices_by_name) == len(fabric.devices)
-    assert [up[host] for host in fabric.hosts] == [design.gpus_per_node * design.planes] * design.nodes
+    assert [up[host] for host in fabric.hosts] == [
+        design.gpus_per_node * design.planes
+    ] * design.nodes
     for name, device in fabric.devices_by_name.items():
         assert not device.is_switch or up[name] + down[name] <= design.radix
         assert device.role != "leaf" or down[name] <= up[name] * design.oversubscription
@@ -102,7 +104,9 @@ def test_what_is_not_a_ratio_is_refused(text):
 def test_wear_touches_only_switch_links_and_repeats():
     fabric = generate(Design("rail-optimised", nodes=128))
     worn = wear(fabric, seed=1)
-    changed = {link.label for link in fabric.links} - {link.label for link in worn.links if link.gbps == 400}
+    changed = {link.label for link in fabric.links} - {
+        link.label for link in worn.links if link.gbps == 400
+    }
     assert len(fabric.links) - len(worn.links) == 6
     assert [link.gbps for link in worn.links if link.gbps != 400] == [200, 200]
     assert not any(label.startswith("gpu") for label in changed)

@@ -15,22 +15,33 @@ def wired(cables, hosts):
 
 def tiers(reading):
     return {
-        role: "".join(name for name, own in roles(reading).items() if own == role) for role in ("leaf", "spine", "core")
+        role: "".join(name for name, own in roles(reading).items() if own == role)
+        for role in ("leaf", "spine", "core")
     }
 
 
 def test_a_leaf_whose_hosts_are_off_is_still_a_leaf():
-    assert tiers(wired("ax ay bx by cx cy", {"a": 2, "b": 2})) == {"leaf": "abc", "spine": "xy", "core": ""}
+    assert tiers(wired("ax ay bx by cx cy", {"a": 2, "b": 2})) == {
+        "leaf": "abc",
+        "spine": "xy",
+        "core": "",
+    }
 
 
 def test_a_spine_with_a_host_is_still_a_spine():
-    assert tiers(wired("ax ay bx by", {"a": 4, "b": 4, "x": 1})) == {"leaf": "ab", "spine": "xy", "core": ""}
+    assert tiers(wired("ax ay bx by", {"a": 4, "b": 4, "x": 1})) == {
+        "leaf": "ab",
+        "spine": "xy",
+        "core": "",
+    }
 
 
 def test_cores_join_pods_even_one_whose_hosts_are_off():
     reading = wired("ap bp cq dq er fr pz qz rz", dict.fromkeys("abcd", 2))
     assert tiers(reading) == {"leaf": "abcdef", "spine": "pqr", "core": "z"}
-    assert [reading.fabric.devices_by_name[name].pod for name in ("a", "p", "nb0", "c")] == ["pod01"] * 3 + ["pod02"]
+    assert [reading.fabric.devices_by_name[name].pod for name in ("a", "p", "nb0", "c")] == [
+        "pod01"
+    ] * 3 + ["pod02"]
     assert reading.fabric.detours is None
 
 
@@ -68,7 +79,9 @@ def test_a_director_has_line_and_spine_chips_in_one_chassis():
 
 def test_rails_are_found_even_where_a_leaf_is_missing():
     lab = rail_lab(units=4, rails=4)
-    for rail_adapter in [far for far, *_ in lab.ports[lab["leaf1-2"]].values() if not far.is_switch]:
+    for rail_adapter in [
+        far for far, *_ in lab.ports[lab["leaf1-2"]].values() if not far.is_switch
+    ]:
         lab.remove(rail_adapter)
     lab.remove(lab["leaf1-2"])
     leaves = [device for device in lab.read().fabric.devices if device.role == "leaf"]

@@ -31,11 +31,15 @@ def test_an_inventory_adds_racks_power_and_firmware(text):
 
 def test_a_number_cell_keeps_the_zero_that_it_shows():
     content = workbook({"all": [["Switch", "Firmware"], ["leaf1", 3.1]]}, {"B2": "0.00"})
-    assert apply_overlay(FABRIC, content, "all.xlsx").fabric.devices_by_name["leaf1"].needs == {"firmware": ("3.10",)}
+    assert apply_overlay(FABRIC, content, "all.xlsx").fabric.devices_by_name["leaf1"].needs == {
+        "firmware": ("3.10",)
+    }
 
 
 def test_the_optic_at_either_end_takes_the_link_down():
-    index = FailureIndex(with_inventory("Device,Port,Optic\nleaf1,Port 33,o1\nspine1,1,o2\nspine1,2,o2\n"))
+    index = FailureIndex(
+        with_inventory("Device,Port,Optic\nleaf1,Port 33,o1\nspine1,1,o2\nspine1,2,o2\n")
+    )
     assert [len(index.down([f"optic:{name}"]).links) for name in ("o1", "o2")] == [1, 2]
 
 
@@ -47,7 +51,9 @@ def test_other_kinds_and_headings_can_be_mapped():
     assert fabric.devices_by_name["leaf1"].needs == {"cooling": ("c1",), "hall": ("h1",)}
 
 
-@pytest.mark.parametrize(("row", "cause"), [("leaf1,r8", "two values for rack"), ("leaf9,r8", "'leaf9' matches no")])
+@pytest.mark.parametrize(
+    ("row", "cause"), [("leaf1,r8", "two values for rack"), ("leaf9,r8", "'leaf9' matches no")]
+)
 def test_faults_name_their_line(row, cause):
     with pytest.raises(InputError, match=f"^upload: line 4: .*{cause}"):
         with_inventory(f"{INVENTORY}{row}\n")

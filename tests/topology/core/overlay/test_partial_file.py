@@ -30,7 +30,10 @@ def test_devices_are_named_in_many_ways(selector, names):
 
 def test_needs_are_added_replaced_and_removed_by_kind():
     text = "devices: [{name: leaf1, needs: {rack: r9, firmware: 3.20, power: null}}]"
-    assert overlaid(text, read_text(FABRIC).fabric).fabric.devices[2].needs == {"firmware": ("3.20",), "rack": ("r9",)}
+    assert overlaid(text, read_text(FABRIC).fabric).fabric.devices[2].needs == {
+        "firmware": ("3.20",),
+        "rack": ("r9",),
+    }
 
 
 def test_roles_services_domains_and_settings():
@@ -47,7 +50,9 @@ def test_roles_services_domains_and_settings():
 
 def test_capacities_can_be_stated_from_either_end():
     text = 'links: [{a: "gpu*", gbps: 400}, {a: top, b: "s*", gbps: 1600}]'
-    assert [link.gbps for link in overlaid(text, read_text(SLURM).fabric).fabric.links] == [400] * 6 + [1600] * 2
+    assert [link.gbps for link in overlaid(text, read_text(SLURM).fabric).fabric.links] == [
+        400
+    ] * 6 + [1600] * 2
 
 
 def test_ports_can_be_a_range():
@@ -70,10 +75,27 @@ def test_a_name_that_matches_nothing_is_an_error_unless_carried_over(text, name)
 
 
 def test_a_domain_that_nothing_needs_is_pointed_out():
-    assert "power:typo" in overlaid("domains: [{kind: power, name: typo, needs: {ups: u1}}]").warnings[0]
+    assert (
+        "power:typo"
+        in overlaid("domains: [{kind: power, name: typo, needs: {ups: u1}}]").warnings[0]
+    )
 
 
 def test_matching_is_limited(monkeypatch):
     monkeypatch.setattr(editor, "MAX_STEPS", 5000)
     with pytest.raises(InputError, match="too much matching"):
         overlaid("devices:\n" + '  - {name: "*", gpus: 1}\n' * 10)
+
+
+def test_aliases_add_up_and_name_the_device_in_later_overlays():
+    fabric = overlaid("devices: [{name: spine1, aliases: [top]}]").fabric
+    fabric = overlaid("devices: [{name: TOP.site.example, aliases: core-a}]", fabric).fabric
+    assert fabric.devices_by_name["spine1"].aliases == ("top", "core-a")
+    with pytest.raises(InputError, match="an alias is for one device"):
+        overlaid('devices: [{name: "spine*", aliases: [top]}]')
+
+
+def test_an_overlay_follows_devices_that_have_swapped_names():
+    swapped = {"spine1": "spine2", "spine2": "spine1"}
+    fabric = overlaid("devices: [{name: spine1, owner: ops}]", former_names=swapped).fabric
+    assert [device.name for device in fabric.devices if device.owner] == ["spine2"]

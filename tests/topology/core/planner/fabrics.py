@@ -6,9 +6,10 @@ from itertools import chain, combinations, product
 from hypothesis import strategies as st
 
 from topology.core.capacity.engine import Engine
-from topology.core.fabric import Device, Fabric, Link
+from topology.core.fabric import Device, Link, Topology
 from topology.core.failures import Scenario
 from topology.core.generate import Design, generate
+from topology.core.management import surviving_instances
 
 
 def clos(leaves=4, spines=4, hosts=4, *, rates=None, needs=None, **fields):
@@ -25,10 +26,14 @@ def clos(leaves=4, spines=4, hosts=4, *, rates=None, needs=None, **fields):
             roles[f"gpu{leaf}{host}"] = "compute"
             cables.append((f"gpu{leaf}{host}", "1", f"leaf{leaf}", str(host), 400))
         for s in range(1, spines + 1):
-            cables.append((f"leaf{leaf}", f"up{s}", f"spine{s}", str(leaf), (rates or {}).get((leaf, s), 400)))
+            cables.append(
+                (f"leaf{leaf}", f"up{s}", f"spine{s}", str(leaf), (rates or {}).get((leaf, s), 400))
+            )
     devices = tuple(Device(name, role, needs_of(f"device:{name}")) for name, role in roles.items())
-    links = tuple(Link(*cable, needs_of(f"link:{cable[0]}:{cable[1]}")) for cable in cables if cable[4] != 0)
-    return Engine(Fabric("test", devices, links, **fields))
+    links = tuple(
+        Link(*cable, needs_of(f"link:{cable[0]}:{cable[1]}")) for cable in cables if cable[4] != 0
+    )
+    return Engine(Topology("test", devices, links, **fields))
 
 
 @cache
@@ -49,7 +54,10 @@ def failing(*names):
 
 
 def parts_of(names):
-    return map(frozenset, chain.from_iterable(combinations(names, size) for size in range(1, len(names) + 1)))
+    return map(
+        frozenset,
+        chain.from_iterable(combinations(names, size) for size in range(1, len(names) + 1)),
+    )
 
 
 def plain_rule(engine, floor, reserved=(), present=None):
@@ -57,8 +65,11 @@ def plain_rule(engine, floor, reserved=(), present=None):
 
     @cache
     def holds(failed):
-        impact = engine.impact((present or Scenario()).failing(failed), floor, thorough=True)
-        return impact.verdict in ("healthy", "degraded")
+        scenario = (present or Scenario()).failing(failed)
+        impact = engine.impact(scenario, floor, thorough=True)
+        return impact.verdict in ("healthy", "degraded") and all(
+            surviving_instances(engine, scenario).values()
+        )
 
     return lambda failed: holds(failed) and all(holds(failed | {name}) for name in reserved)
 
@@ -87,4 +98,4 @@ def rails_joined_at_the_cores(pods=3, rails=6, planes=4):
         roles |= {host: "compute", leaf: "leaf", spine: "spine", f"core{plane}": "core"}
         cables += [(host, leaf), (leaf, spine), (spine, f"core{plane}")]
     links = tuple(Link(a, b, b, a, 400) for a, b in cables)
-    return Engine(Fabric("rails", tuple(Device(*each) for each in roles.items()), links))
+    return Engine(Topology("rails", tuple(Device(*each) for each in roles.items()), links))

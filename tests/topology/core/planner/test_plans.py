@@ -1,8 +1,17 @@
 import pytest
 
 from fabricops.common.errors import InputError
-from tests.topology.core.planner.fabrics import clos, designed, failing, of_role, rails_joined_at_the_cores, spines
+from fabricops.common.progress import Progress, listening
+from tests.topology.core.planner.fabrics import (
+    clos,
+    designed,
+    failing,
+    of_role,
+    rails_joined_at_the_cores,
+    spines,
+)
 from topology.core.planner import ImpossiblePlanError, plan_waves
+from topology.core.planner.search import PLACING
 from topology.core.safety import assess
 
 
@@ -13,7 +22,9 @@ def sizes(plan):
 @pytest.mark.parametrize(("reserve", "expected"), [(None, [3, 3, 3, 3, 3, 1]), ("spine", [2] * 8)])
 def test_sixteen_spines_at_a_floor_of_80_percent(reserve, expected):
     engine = designed("rail-optimised", 128)
-    plan = plan_waves(engine, of_role(engine, "spine"), floor=0.8, reserve=reserve, minutes_per_device=20)
+    plan = plan_waves(
+        engine, of_role(engine, "spine"), floor=0.8, reserve=reserve, minutes_per_device=20
+    )
     assert sizes(plan) == expected
     assert (plan.lower_bound, plan.duration_minutes) == (len(expected), 20 * len(expected))
 
@@ -47,8 +58,10 @@ def test_the_canary_is_the_first_target_alone():
 
 def test_progress_counts_each_target_once():
     steps = []
-    plan_waves(clos(), spines(1, 2, 3, 4), floor=0.5, canary=True, advance=steps.append)
-    assert steps == [1, 2, 1]
+    with listening(steps.append):
+        plan_waves(clos(), spines(1, 2, 3, 4), floor=0.5)
+    assert {(step.done, step.total) for step in steps if step.stage == PLACING} == {(0, 4), (2, 4)}
+    assert steps[-1] == Progress("Working out what each wave leaves", 1, 2)
 
 
 def test_a_present_fault_makes_the_waves_smaller():
@@ -58,7 +71,9 @@ def test_a_present_fault_makes_the_waves_smaller():
 
 
 def test_a_refusal_names_the_target_and_the_constraint():
-    with pytest.raises(ImpossiblePlanError, match=r"spine1 can never go.*Bisection would be 75%.*floor of 80%"):
+    with pytest.raises(
+        ImpossiblePlanError, match=r"spine1 can never go.*Bisection would be 75%.*floor of 80%"
+    ):
         plan_waves(clos(), spines(1, 2), floor=0.8)
     with pytest.raises(ImpossiblePlanError, match="If spine2 also fails"):
         plan_waves(clos(), spines(1, 2), floor=0.75, reserve="spine")
@@ -76,7 +91,9 @@ def test_a_leaf_is_refused_with_an_offer_to_empty_its_hosts():
 
 
 @pytest.mark.parametrize(("floor", "expected"), [(0.9, [8] * 4), (0.5, [16] * 2)])
-def test_leaves_that_share_hosts_go_together_and_the_floor_bounds_the_hosts_emptied(floor, expected):
+def test_leaves_that_share_hosts_go_together_and_the_floor_bounds_the_hosts_emptied(
+    floor, expected
+):
     engine = designed("rail-optimised", 128)
     plan = plan_waves(engine, of_role(engine, "leaf"), floor=floor, empty_hosts=True)
     assert sizes(plan) == expected

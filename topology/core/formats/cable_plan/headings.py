@@ -24,7 +24,21 @@ SIDES = (
     ("a", {"start", "from", "source", "src", "local", "near", "left", "origin", "1", "本端", "源"}),
     (
         "b",
-        {"to", "dest", "destination", "dst", "remote", "peer", "far", "right", "target", "2", "对端", "目的", "目标"},
+        {
+            "to",
+            "dest",
+            "destination",
+            "dst",
+            "remote",
+            "peer",
+            "far",
+            "right",
+            "target",
+            "2",
+            "对端",
+            "目的",
+            "目标",
+        },
     ),
     ("b", {"end", "neighbor", "neighbour", "connected"}),
 )
@@ -47,7 +61,18 @@ NOUNS = {
 NAME = {"name", "名称", "id", "endpoint"}
 # By the suffix of the field's name; the device itself has none.
 PARTS = {
-    "_port": {"port", "interface", "intf", "iface", "if", "nic", "hca", "termination", "端口", "接口"},
+    "_port": {
+        "port",
+        "interface",
+        "intf",
+        "iface",
+        "if",
+        "nic",
+        "hca",
+        "termination",
+        "端口",
+        "接口",
+    },
     "_rack": {"rack", "cabinet", "机柜"},
     "_role": {"role"},
     "_type": {"type"},
@@ -74,7 +99,9 @@ def is_heading(text: str) -> bool:
 
 
 def find_columns(table: Table, columns: Mapping[str, str]) -> dict[str, int]:
-    found = chosen_columns(table, {field: heading for field, heading in columns.items() if field in FIELDS})
+    found = chosen_columns(
+        table, {field: heading for field, heading in columns.items() if field in FIELDS}
+    )
     free = {index: text for index, text in enumerate(table.header) if index not in found.values()}
     headings = [heading for index, text in free.items() if (heading := _heading(index, text))]
     unclear = []
@@ -84,7 +111,9 @@ def find_columns(table: Table, columns: Mapping[str, str]) -> dict[str, int]:
             sides = {heading.side for heading in candidates}
             # NetBox calls the port side_a_name; where nothing else names the device, a name does.
             candidates += [
-                h for h in headings if h.part == "name" and h.side not in sides and h.column not in found.values()
+                h
+                for h in headings
+                if h.part == "name" and h.side not in sides and h.column not in found.values()
             ]
         unclear += _assign(part, candidates, found, table)
     for index, text in free.items():
@@ -95,11 +124,16 @@ def find_columns(table: Table, columns: Mapping[str, str]) -> dict[str, int]:
     wanted = [
         field
         for field in FIELDS
-        if (field in ("a", "b") and field not in found) or (field in unclear and field.endswith("port"))
+        if (field in ("a", "b") and field not in found)
+        or (field in unclear and field.endswith("port"))
     ]
     if wanted:
         raise ColumnMappingError(
-            "cannot tell which columns hold the two ends of each cable", table, FIELDS, wanted, found
+            "cannot tell which columns hold the two ends of each cable",
+            table,
+            FIELDS,
+            wanted,
+            found,
         )
     return found
 
@@ -112,7 +146,12 @@ def series_kind(heading: str) -> str | None:
     """Panels and optics that are named, not their ports, types or counts."""
     rest = words(heading) - SIDE_WORDS - NAME - {"patch", "serial"}
     return next(
-        (kind for kind, nouns in SERIES_KINDS.items() if rest and rest <= nouns and not needed_kind(heading)), None
+        (
+            kind
+            for kind, nouns in SERIES_KINDS.items()
+            if rest and rest <= nouns and not needed_kind(heading)
+        ),
+        None,
     )
 
 
@@ -135,9 +174,13 @@ def _assign(part: str, candidates: list[Heading], found: dict[str, int], table: 
     """Adds to `found`, and returns the fields that more than one column could hold."""
     unsided = [heading for heading in candidates if heading.side is None]
     open_sides = [
-        side for side in "ab" if side + part not in found and all(heading.side != side for heading in candidates)
+        side
+        for side in "ab"
+        if side + part not in found and all(heading.side != side for heading in candidates)
     ]
-    choices = {side: [heading.column for heading in candidates if heading.side == side] for side in "ab"}
+    choices = {
+        side: [heading.column for heading in candidates if heading.side == side] for side in "ab"
+    }
     for place, heading in enumerate(unsided):
         side = _side_by_noun(heading, found, table) if part else None
         if side is None and len(unsided) == len(open_sides):
@@ -157,7 +200,9 @@ def _assign(part: str, candidates: list[Heading], found: dict[str, int], table: 
 
 def _side_by_noun(heading: Heading, found: dict[str, int], table: Table) -> str | None:
     """ "Spine port" goes with "Spine"."""
-    sides = [side for side in "ab" if side in found and heading.nouns & words(table.header[found[side]])]
+    sides = [
+        side for side in "ab" if side in found and heading.nouns & words(table.header[found[side]])
+    ]
     return sides[0] if len(sides) == 1 else None
 
 

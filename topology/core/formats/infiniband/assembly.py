@@ -1,22 +1,23 @@
 """From chips and cables to a fabric."""
 
-from topology.core.fabric import Fabric, Instance, Link, Service
+from topology.core.fabric import Instance, Link, Service, Topology
 from topology.core.formats.infiniband.hosts import HostPort, group_hosts
-from topology.core.formats.infiniband.subnet import End, Subnet
-from topology.core.formats.infiniband.switches import add_switches
+from topology.core.formats.infiniband.subnet import CableEnd, Subnet
+from topology.core.formats.infiniband.switches import add_switches, x800_box
 from topology.core.formats.reading import Notes
 from topology.core.inference import infer_fabric
 from topology.core.inference.host_roles import SUBNET_MANAGER
-from topology.core.inference.wiring import Wiring
+from topology.core.inference.wiring import DraftFabric
 from topology.core.wording import counted
 
 
-def assemble(subnet: Subnet, name: str, notes: Notes) -> Fabric:
-    wiring = Wiring(name)
+def assemble(subnet: Subnet, name: str, notes: Notes) -> Topology:
+    wiring = DraftFabric(name)
+    _leave_out_inner_parts(subnet, notes)
     chips = sorted(subnet.chips.values(), key=lambda chip: chip.guid)
     devices = add_switches([chip for chip in chips if chip.kind == "switch"], wiring, notes)
     named, nameless = group_hosts(subnet, notes)
-    host_ports: dict[End, HostPort] = {}
+    host_ports: dict[CableEnd, HostPort] = {}
     for host, ports in [*named.items(), *(("", ports) for ports in nameless)]:
         device = _add_host(host, ports, wiring)
         devices.update((port.chip.guid, device) for port in ports)
@@ -25,6 +26,7 @@ def assemble(subnet: Subnet, name: str, notes: Notes) -> Fabric:
         if near.guid in devices and far.guid in devices:
             a, b = host_ports.get(near), host_ports.get(far)
             firmware = next((port.chip.firmware for port in (a, b) if port), None)
+            best = subnet.could_be.get(min(near, far))
             link = Link(
                 a=devices[near.guid],
                 a_port=a.name if a else str(near.port),
@@ -36,22 +38,48 @@ def assemble(subnet: Subnet, name: str, notes: Notes) -> Fabric:
                 lanes=rate.lanes if rate else None,
                 a_guid=_real_guid(a),
                 b_guid=_real_guid(b),
+                could_be_gbps=float(best.gbps) if best else None,
+                could_be_lanes=best.lanes if best else None,
             )
             wiring.connect(link)
-    if sharp := sum(chip.is_aggregation_node for chip in chips):
+    sharp = sum(chip.is_aggregation_node for chip in chips)
+    if sharp:
         notes.inferences.append(
             f"Left out, as parts of switches and not hosts: {counted(sharp, 'SHARP aggregation node')}."
         )
-    if managers := {devices[guid]: priority for guid, priority in subnet.managers.items() if guid in devices}:
-        wiring.services.append(Service(SUBNET_MANAGER, tuple(Instance(*item) for item in sorted(managers.items()))))
+    managers = {
+        devices[guid]: priority for guid, priority in subnet.managers.items() if guid in devices
+    }
+    if managers:
+        wiring.services.append(
+            Service(SUBNET_MANAGER, tuple(Instance(*item) for item in sorted(managers.items())))
+        )
     return infer_fabric(wiring, notes, infiniband=True)
 
 
-def _add_host(host: str, ports: list[HostPort], wiring: Wiring) -> str:
+def _leave_out_inner_parts(subnet: Subnet, notes: Notes) -> None:
+    """Inside a Quantum-X800, links join the chips to each other and to routers. No host's data crosses them."""
+    boxes = {guid: box for guid, chip in subnet.chips.items() if (box := x800_box(chip))}
+    inner = [
+        near
+        for near, far in subnet.far_ends.items()
+        if boxes.get(near.guid, "") == boxes.get(far.guid)
+    ]
+    for end in inner:
+        del subnet.far_ends[end]
+    if inner:
+        notes.inferences.append(
+            f"Left out, as inside Quantum-X800 switches: {counted(len(inner) // 2, 'link')}."
+        )
+
+
+def _add_host(host: str, ports: list[HostPort], wiring: DraftFabric) -> str:
     own = host and host not in wiring.nodes
     node = wiring.node(host if own else f"{host or 'host'}-{min(port.guid for port in ports)[2:]}")
     node.is_switch, node.named = False, bool(host)
-    node.guids = tuple({guid for port in ports for guid in (port.guid, port.chip.guid) if guid.startswith("0x")})
+    node.guids = tuple(
+        {guid for port in ports for guid in (port.guid, port.chip.guid) if guid.startswith("0x")}
+    )
     if any(port.chip.kind == "router" for port in ports):
         node.role = "management"
     return node.name

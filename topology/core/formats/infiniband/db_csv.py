@@ -4,11 +4,11 @@ import csv
 from collections.abc import Iterator
 
 from fabricops.common.errors import InputError
-from topology.core.fabric import Fabric
+from topology.core.fabric import Topology
 from topology.core.formats.infiniband.assembly import assemble
 from topology.core.formats.infiniband.ibnetdiscover import parse_time
-from topology.core.formats.infiniband.subnet import End, Kind, Rate, Subnet, rate_of
-from topology.core.formats.reading import Notes, Source
+from topology.core.formats.infiniband.subnet import CableEnd, Kind, Rate, Subnet, rate_of
+from topology.core.formats.reading import InputFile, Notes
 from topology.core.wording import counted
 
 REQUIRED = ("NODES", "PORTS", "LINKS")
@@ -45,8 +45,11 @@ class Record:
     def integer(self, column: str) -> int:
         """N/A is zero, which means "none" in every column that is read."""
         text = self.text(column)
+        if text == "N/A":
+            return 0
+        base = 16 if text.startswith("0x") else 10
         try:
-            return 0 if text == "N/A" else int(text[:18], 16 if text.startswith("0x") else 10)
+            return int(text[:18], base)
         except ValueError:
             raise InputError(f"line {self.number}: {column} is not a number") from None
 
@@ -54,17 +57,23 @@ class Record:
         return f"0x{abs(self.integer(column)):016x}"
 
 
-def read(source: Source, notes: Notes) -> Fabric:
+def read(source: InputFile, notes: Notes) -> Topology:
     sections = _sections(source)
     subnet = Subnet()
     for record in _records(sections["NODES"]):
         chip = subnet.add_chip(
-            record.guid("NodeGUID"), KINDS.get(record.integer("NodeType"), "router"), record.text("NodeDesc")
+            record.guid("NodeGUID"),
+            KINDS.get(record.integer("NodeType"), "router"),
+            record.text("NodeDesc"),
         )
-        chip.system_guid = record.guid("SystemImageGUID") if record.integer("SystemImageGUID") else None
+        chip.system_guid = (
+            record.guid("SystemImageGUID") if record.integer("SystemImageGUID") else None
+        )
     _add_links(subnet, sections["LINKS"], _active_ports(subnet, sections["PORTS"]), notes)
     for record in _records(sections.get("NODES_INFO", [])):
-        version = [record.integer(f"FWInfo_Extended_{part}") for part in ("Major", "Minor", "SubMinor")]
+        version = [
+            record.integer(f"FWInfo_Extended_{part}") for part in ("Major", "Minor", "SubMinor")
+        ]
         if any(version) and record.guid("NodeGUID") in subnet.chips:
             subnet.chips[record.guid("NodeGUID")].firmware = "{}.{}.{:04}".format(*version)
     for record in _records(sections.get("SM_INFO", [])):
@@ -75,7 +84,7 @@ def read(source: Source, notes: Notes) -> Fabric:
     return assemble(subnet, source.fabric_name, notes)
 
 
-def _sections(source: Source) -> dict[str, Lines]:
+def _sections(source: InputFile) -> dict[str, Lines]:
     sections: dict[str, Lines] = {}
     current = None
     for number, line in source.lines():
@@ -88,8 +97,11 @@ def _sections(source: Source) -> dict[str, Lines]:
             sections[current].append((number, line))
     if current:
         raise InputError(f"the section {current} has no END_{current}; the file is truncated")
-    if missing := [name for name in REQUIRED if name not in sections]:
-        raise InputError(f"it has no START_{missing[0]} section; the file is truncated, or not an ibdiagnet2.db_csv")
+    missing = [name for name in REQUIRED if name not in sections]
+    if missing:
+        raise InputError(
+            f"it has no START_{missing[0]} section; the file is truncated, or not an ibdiagnet2.db_csv"
+        )
     return sections
 
 
@@ -106,10 +118,10 @@ def _records(lines: Lines) -> Iterator[Record]:
             header = [cell.lower() for cell in cells]
 
 
-def _active_ports(subnet: Subnet, lines: Lines) -> dict[End, Rate | None]:
+def _active_ports(subnet: Subnet, lines: Lines) -> dict[CableEnd, Rate | None]:
     rates = {}
     for record in _records(lines):
-        end = End(record.guid("NodeGuid"), record.integer("PortNum"))
+        end = CableEnd(record.guid("NodeGuid"), record.integer("PortNum"))
         if end.guid in subnet.chips and subnet.chips[end.guid].kind != "switch":
             subnet.chips[end.guid].port_guids[end.port] = record.guid("PortGuid")
         if record.integer("PortState") == ACTIVE:
@@ -117,19 +129,36 @@ def _active_ports(subnet: Subnet, lines: Lines) -> dict[End, Rate | None]:
             # A bit above those known is a newer speed, not the legacy one beside it.
             speed = next((name for bit, name in SPEED_BITS.items() if bits & bit), "")
             known = not bits & ~sum(SPEED_BITS)
-            rates[end] = rate_of(WIDTHS.get(record.integer("LinkWidthActv"), 0), speed) if known else None
+            rates[end] = (
+                rate_of(WIDTHS.get(record.integer("LinkWidthActv"), 0), speed) if known else None
+            )
     return rates
 
 
-def _add_links(subnet: Subnet, lines: Lines, active: dict[End, Rate | None], notes: Notes) -> None:
+def _add_links(
+    subnet: Subnet, lines: Lines, active: dict[CableEnd, Rate | None], notes: Notes
+) -> None:
     inactive = []
     for record in _records(lines):
-        near, far = (End(record.guid(f"NodeGuid{side}"), record.integer(f"PortNum{side}")) for side in (1, 2))
-        if absent := [end.guid for end in (near, far) if end.guid not in subnet.chips]:
-            raise InputError(f"line {record.number}: the link leads to {absent[0]}, which is not among the NODES")
+        near, far = (
+            CableEnd(record.guid(f"NodeGuid{side}"), record.integer(f"PortNum{side}"))
+            for side in (1, 2)
+        )
+        absent = [end.guid for end in (near, far) if end.guid not in subnet.chips]
+        if absent:
+            raise InputError(
+                f"line {record.number}: the link leads to {absent[0]}, which is not among the NODES"
+            )
         if near in active and far in active:
-            subnet.add_cable(near, far, min(filter(None, (active[near], active[far])), default=None), record.number)
+            subnet.add_cable(
+                near,
+                far,
+                min(filter(None, (active[near], active[far])), default=None),
+                record.number,
+            )
         else:
             inactive.append(record.number)
     if inactive:
-        notes.warnings.append(f"Left out, as not active: {counted(len(inactive), 'link')}, from line {inactive[0]}.")
+        notes.warnings.append(
+            f"Left out, as not active: {counted(len(inactive), 'link')}, from line {inactive[0]}."
+        )

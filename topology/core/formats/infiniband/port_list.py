@@ -2,25 +2,40 @@
 
 import re
 
-from topology.core.fabric import Fabric
+from topology.core.fabric import Topology
 from topology.core.formats.infiniband.assembly import assemble
-from topology.core.formats.infiniband.subnet import End, Kind, Subnet, guid_from, rate_of, skip_line
-from topology.core.formats.reading import Notes, Source
+from topology.core.formats.infiniband.subnet import (
+    CableEnd,
+    Kind,
+    Subnet,
+    guid_from,
+    rate_of,
+    skip_line,
+)
+from topology.core.formats.reading import InputFile, Notes
 
 KINDS: dict[str, Kind] = {"SW": "switch", "CA": "adapter", "RT": "router"}
 PORT = r"(SW|CA|RT)\s++[0-9]++\s++([0-9]{1,3})\s++0x([0-9a-fA-F]{1,16})\s++"
-CABLED = re.compile(rf"{PORT}(\S++)\s++(\S++)\s++-\s++{PORT}\(\s*+'(.{{0,128}}?)' - '.{{0,128}}'\s*+\)")
+CABLED = re.compile(
+    rf"{PORT}(\S++)\s++(\S++)\s++-\s++{PORT}\(\s*+'(.{{0,128}}?)' - '.{{0,128}}'\s*+\)"
+)
 UNCABLED = re.compile(rf"{PORT}[^'(]*+'.*'$")
 
 
-def read(source: Source, notes: Notes) -> Fabric:
+def read(source: InputFile, notes: Notes) -> Topology:
     subnet = Subnet()
     for number, line in source.lines():
-        if match := CABLED.match(line):
+        match = CABLED.match(line)
+        if match:
             kind, port, guid, width, speed, _, far_port, far_guid, description = match.groups()
             chip = subnet.add_chip(guid_from(guid), KINDS[kind], description)
             rate = rate_of(width[:-1], speed) if re.fullmatch(r"[0-9]{1,2}[xX]", width) else None
-            subnet.add_cable(End(chip.guid, int(port)), End(guid_from(far_guid), int(far_port)), rate, number)
+            subnet.add_cable(
+                CableEnd(chip.guid, int(port)),
+                CableEnd(guid_from(far_guid), int(far_port)),
+                rate,
+                number,
+            )
         elif not (UNCABLED.match(line) or line.startswith(("DR path ", "#"))):
             skip_line(notes, number, line)
     subnet.check_both_ends_listed(notes)

@@ -9,7 +9,17 @@ from topology.core.formats.reading import Notes
 from topology.core.wording import counted
 
 # The data rate of one lane, after encoding.
-LANE_GBPS = {"SDR": 2, "DDR": 4, "QDR": 8, "FDR10": 10, "FDR": 13.64, "EDR": 25, "HDR": 50, "NDR": 100, "XDR": 200}
+LANE_GBPS = {
+    "SDR": 2,
+    "DDR": 4,
+    "QDR": 8,
+    "FDR10": 10,
+    "FDR": 13.64,
+    "EDR": 25,
+    "HDR": 50,
+    "NDR": 100,
+    "XDR": 200,
+}
 WIDTHS = (1, 2, 4, 8, 12)
 
 Kind = Literal["switch", "adapter", "router"]
@@ -30,7 +40,7 @@ class Chip:
         return self.kind == "adapter" and "aggregation node" in self.description.casefold()
 
 
-class End(NamedTuple):
+class CableEnd(NamedTuple):
     guid: str
     port: int
 
@@ -52,10 +62,12 @@ def guid_from(digits: str) -> str:
 class Subnet:
     def __init__(self) -> None:
         self.chips: dict[str, Chip] = {}
-        self.far_ends: dict[End, End] = {}
-        self.rates: dict[End, Rate] = {}
+        self.far_ends: dict[CableEnd, CableEnd] = {}
+        self.rates: dict[CableEnd, Rate] = {}
+        # What a cable's two ends support, where the tool says that it runs under that. By its lesser end.
+        self.could_be: dict[CableEnd, Rate] = {}
         # The ends that had a line of their own, and its number.
-        self.listed_at: dict[End, int] = {}
+        self.listed_at: dict[CableEnd, int] = {}
         # The GUID of each chip that runs a subnet manager, with its priority.
         self.managers: dict[str, int] = {}
 
@@ -65,7 +77,7 @@ class Subnet:
             self.chips[guid] = Chip(guid, kind, " ".join(printable.split()))
         return self.chips[guid]
 
-    def add_cable(self, near: End, far: End, rate: Rate | None, line_number: int) -> None:
+    def add_cable(self, near: CableEnd, far: CableEnd, rate: Rate | None, line_number: int) -> None:
         for one, other in ((near, far), (far, near)):
             if one == other or self.far_ends.setdefault(one, other) != other:
                 raise InputError(
@@ -77,8 +89,10 @@ class Subnet:
             first = min(near, far)
             self.rates[first] = min(rate, self.rates.get(first, rate))
 
-    def cables(self) -> list[tuple[End, End, Rate | None]]:
-        return [(near, far, self.rates.get(near)) for near, far in self.far_ends.items() if near < far]
+    def cables(self) -> list[tuple[CableEnd, CableEnd, Rate | None]]:
+        return [
+            (near, far, self.rates.get(near)) for near, far in self.far_ends.items() if near < far
+        ]
 
     def check_both_ends_listed(self, notes: Notes) -> None:
         """The tools list every cable from both ends, which is how a cut-off file shows itself."""
@@ -88,18 +102,25 @@ class Subnet:
             for end, number in self.listed_at.items()
             if self.far_ends[end] not in self.listed_at
         ]
-        if absent := [(number, far.guid) for number, far in lone if far.guid not in recorded]:
+        absent = [(number, far.guid) for number, far in lone if far.guid not in recorded]
+        if absent:
             number, guid = absent[0]
             raise InputError(
                 f"line {number}: the port leads to {guid}, which has no record of its own. The capture is truncated "
                 f"({counted(len({guid for _, guid in absent}), 'node')} missing); capture it again"
             )
         if lone:
-            notes.warn_partial(f"only one end is listed for {counted(len(lone), 'cable')}, first at line {lone[0][0]}")
+            notes.warn_partial(
+                f"only one end is listed for {counted(len(lone), 'cable')}, first at line {lone[0][0]}"
+            )
 
 
 def skip_line(notes: Notes, number: int, line: str) -> None:
     """Besides banners and prompts, a capture may hold the tool's own complaints."""
     notes.skip(number, line)
-    if not notes.partial and re.search(r"timed out|bad status|mad_rpc.{0,80}failed|ibwarn", line[:500], re.IGNORECASE):
-        notes.warn_partial(f"the tool could not reach a node (line {number}), and misses what lies behind it")
+    if not notes.partial and re.search(
+        r"timed out|bad status|mad_rpc.{0,80}failed|ibwarn", line[:500], re.IGNORECASE
+    ):
+        notes.warn_partial(
+            f"the tool could not reach a node (line {number}), and misses what lies behind it"
+        )

@@ -1,0 +1,3 @@
+from drills.runbooks.drivers.kubernetes.driver import KubernetesDriver
+
+__all__ = ["KubernetesDriver"]

@@ -1,3 +1,0 @@
-from fabricops.accounts.throttling import expire_tries
-
-EXPIRERS = [expire_tries]

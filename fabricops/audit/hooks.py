@@ -1,3 +1,0 @@
-from fabricops.audit.sealing import seal_events
-
-RECONCILERS = [seal_events]
